@@ -1,0 +1,91 @@
+package io.graphene.internal.crypto;
+
+import io.graphene.internal.wire.Slice;
+import io.graphene.internal.wire.Writer;
+import java.security.GeneralSecurityException;
+import java.security.MessageDigest;
+import java.util.Arrays;
+import org.bouncycastle.crypto.Digest;
+import org.bouncycastle.crypto.digests.Blake2bDigest;
+import org.bouncycastle.crypto.digests.SHA256Digest;
+import org.bouncycastle.crypto.digests.SHA512Digest;
+import org.bouncycastle.crypto.generators.HKDFBytesGenerator;
+import org.bouncycastle.crypto.macs.HMac;
+import org.bouncycastle.crypto.params.HKDFParameters;
+import org.bouncycastle.crypto.params.KeyParameter;
+
+/** A hash function, and the key derivations built on it. Their order gives their wire codes. */
+public enum Hash {
+  BLAKE2B,
+  SHA_256,
+  SHA_512;
+
+  /** The size of a short digest. */
+  public static final int SHORT = 32;
+
+  /** Returns the full digest. */
+  public byte[] digest(Slice input) {
+    return switch (this) {
+      case BLAKE2B -> finish(new Blake2bDigest(), input);
+      // The JDK's versions use the processor's own instructions.
+      case SHA_256 -> jdkDigest("SHA-256", input);
+      case SHA_512 -> jdkDigest("SHA-512", input);
+    };
+  }
+
+  /** Returns the first 32 bytes of the digest. */
+  public byte[] shortDigest(Slice input) {
+    return Arrays.copyOf(digest(input), SHORT);
+  }
+
+  /** Returns a digest's worth of secret from a uniform key: keyed Blake2b, or else HMAC. */
+  public Secret prf(Secret key, Writer input) {
+    Slice bytes = input.view();
+    if (this == BLAKE2B) {
+      Blake2bDigest keyed = new Blake2bDigest(key.expose());
+      Secret output = new Secret(finish(keyed, bytes));
+      keyed.clearKey();
+      return output;
+    }
+    HMac mac = new HMac(lightweight());
+    mac.init(new KeyParameter(key.expose()));
+    mac.update(bytes.array(), bytes.offset(), bytes.length());
+    byte[] output = new byte[mac.getMacSize()];
+    mac.doFinal(output, 0);
+    return new Secret(output);
+  }
+
+  /** Returns {@code length} bytes of RFC 5869 HKDF. */
+  public Secret hkdf(byte[] salt, Secret input, byte[] info, int length) {
+    HKDFBytesGenerator generator = new HKDFBytesGenerator(lightweight());
+    generator.init(new HKDFParameters(input.expose(), salt, info));
+    byte[] output = new byte[length];
+    generator.generateBytes(output, 0, length);
+    return new Secret(output);
+  }
+
+  private Digest lightweight() {
+    return switch (this) {
+      case BLAKE2B -> new Blake2bDigest();
+      case SHA_256 -> new SHA256Digest();
+      case SHA_512 -> new SHA512Digest();
+    };
+  }
+
+  private static byte[] finish(Digest digest, Slice input) {
+    digest.update(input.array(), input.offset(), input.length());
+    byte[] output = new byte[digest.getDigestSize()];
+    digest.doFinal(output, 0);
+    return output;
+  }
+
+  private static byte[] jdkDigest(String algorithm, Slice input) {
+    try {
+      MessageDigest digest = MessageDigest.getInstance(algorithm);
+      digest.update(input.array(), input.offset(), input.length());
+      return digest.digest();
+    } catch (GeneralSecurityException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+}

@@ -1,0 +1,100 @@
+package io.graphene.internal.crypto;
+
+import com.amazon.corretto.crypto.provider.AmazonCorrettoCryptoProvider;
+import java.security.GeneralSecurityException;
+import java.security.KeyFactory;
+import java.security.NoSuchAlgorithmException;
+import java.security.Provider;
+import org.bouncycastle.jce.provider.BouncyCastleProvider;
+import org.conscrypt.Conscrypt;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Picks the fastest provider that loads, for each job. None is ever registered with the JVM. The
+ * system property {@code graphene.native=false} keeps to pure Java.
+ */
+public final class Providers {
+  private static final Logger LOG = LoggerFactory.getLogger(Providers.class);
+
+  private Providers() {}
+
+  /** Returns whether native code may be tried at all. */
+  public static boolean nativeAllowed() {
+    return !"false".equalsIgnoreCase(System.getProperty("graphene.native"));
+  }
+
+  /** Returns the name of the library that signs and verifies. */
+  public static String signatureProvider() {
+    return Corretto.PROVIDER == null ? "bouncycastle" : "corretto";
+  }
+
+  /** Returns the name of the library that does X25519. */
+  public static String agreementProvider() {
+    return Boring.PROVIDER == null ? "bouncycastle" : "conscrypt";
+  }
+
+  static Provider forSignatures() {
+    return Corretto.PROVIDER == null ? PureJava.PROVIDER : Corretto.PROVIDER;
+  }
+
+  static @Nullable Provider forX25519() {
+    return Boring.PROVIDER;
+  }
+
+  /** Returns a factory for keys that the signature provider can use. */
+  static KeyFactory keyFactory(String algorithm) throws NoSuchAlgorithmException {
+    Provider provider = forSignatures();
+    // Corretto has no factory for Ed25519; it takes the JDK's keys.
+    return provider.getService("KeyFactory", algorithm) == null
+        ? KeyFactory.getInstance(algorithm)
+        : KeyFactory.getInstance(algorithm, provider);
+  }
+
+  private interface Loader {
+    Provider load() throws GeneralSecurityException;
+  }
+
+  private static @Nullable Provider load(String job, Loader loader) {
+    if (!nativeAllowed()) {
+      return null;
+    }
+    try {
+      return loader.load();
+    } catch (GeneralSecurityException | RuntimeException | LinkageError e) {
+      LOG.info("native code for {} did not load, so pure Java takes over: {}", job, e.toString());
+      return null;
+    }
+  }
+
+  // One holder for each provider, so that a process loads only those that it uses.
+  private static final class Corretto {
+    static final @Nullable Provider PROVIDER =
+        load(
+            "signatures",
+            () -> {
+              Throwable error = AmazonCorrettoCryptoProvider.INSTANCE.getLoadingError();
+              if (error != null) {
+                throw new GeneralSecurityException(error);
+              }
+              return AmazonCorrettoCryptoProvider.INSTANCE;
+            });
+  }
+
+  private static final class Boring {
+    static final @Nullable Provider PROVIDER =
+        load(
+            "X25519",
+            () -> {
+              Provider provider = Conscrypt.newProvider();
+              // Some JDKs refuse key agreement from a repackaged jar; find that out now.
+              javax.crypto.KeyAgreement.getInstance("XDH", provider);
+              return provider;
+            });
+  }
+
+  private static final class PureJava {
+    static final Provider PROVIDER = new BouncyCastleProvider();
+  }
+}

@@ -1,0 +1,5 @@
+/** Small, hard-to-misuse wrappers over the crypto providers. */
+@NullMarked
+package io.graphene.internal.crypto;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,391 @@
+package io.graphene.internal.engine;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import io.graphene.GrapheneException;
+import io.graphene.Reason;
+import io.graphene.Response;
+import io.graphene.internal.call.OutgoingRequest;
+import io.graphene.internal.handshake.Party;
+import io.graphene.internal.mux.Budget;
+import io.graphene.internal.mux.StreamEnd;
+import io.graphene.internal.session.ClientSession;
+import io.graphene.internal.trust.KeyId;
+import io.graphene.internal.wire.Refusal;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A client: its calls, its one session, and the rule that decides which calls may be sent again.
+ * {@link #submit} is safe for many threads; all else belongs to the network's thread.
+ */
+public final class ClientEngine {
+  /** The most calls that a client holds, waiting or in flight. */
+  public static final int MAX_CALLS = 100_000;
+
+  private static final int MAX_REPEATS = 3;
+
+  // Each wake-up scans the calls, so deadlines that fall close together share one.
+  private static final long DEADLINE_GRAIN = MILLISECONDS.toNanos(5);
+
+  final ClientSettings settings;
+  final Party party;
+  final Budget budget = new Budget(Budget.defaultLimit());
+  private final Network network;
+  private final Redial redial;
+  private final AtomicInteger held = new AtomicInteger();
+  private final Set<ClientCall> calls = new LinkedHashSet<>();
+  private final Deque<ClientCall> waiting = new ArrayDeque<>();
+
+  // Sent on a connection that was cut. The session's next ACK says which of them did not run.
+  private final List<ClientCall> inDoubt = new ArrayList<>();
+
+  // New calls go to the current connection. The others are finishing what they have.
+  private final Set<ClientConnection> connections = new LinkedHashSet<>();
+  private @Nullable ClientConnection current;
+  private @Nullable ClientSession session;
+  private boolean closed;
+
+  /** Creates a client that connects when it has its first call. */
+  public ClientEngine(Party party, ClientSettings settings, Network network) {
+    this.party = party;
+    this.settings = settings;
+    this.network = network;
+    this.redial = new Redial(network.addresses(), network.now());
+  }
+
+  /**
+   * Makes a call or, given an owner, opens a stream. The owner hears {@link StreamEnd#closed} if
+   * that fails. Cancelling the future cancels the call.
+   */
+  public CompletableFuture<Response> submit(OutgoingRequest request, @Nullable StreamEnd stream) {
+    Duration timeout = Objects.requireNonNullElse(request.ownTimeout(), settings.timeout());
+    ClientCall call = new ClientCall(request, stream, timeout, network.now());
+    if (request.body().length > settings.maxBody()) {
+      return refused(call, Limits.tooLarge("request", request.body().length, settings.maxBody()));
+    }
+    if (held.incrementAndGet() > MAX_CALLS) {
+      held.decrementAndGet();
+      return refused(
+          call,
+          new Refusal(Reason.OVERLOADED, "the client holds its limit of " + MAX_CALLS + " calls"));
+    }
+    network.execute(() -> enqueue(call));
+    var unused =
+        call.result.whenComplete(
+            (response, failure) -> {
+              if (!call.settled) {
+                network.execute(() -> stop(call, new Refusal(Reason.CANCELLED, "")));
+              }
+            });
+    return call.result;
+  }
+
+  /** Checks deadlines, timers and the standing of keys. It may be called at any time. */
+  public void tick() {
+    long now = network.now();
+    List.copyOf(connections).forEach(Connection::tick);
+    List<ClientCall> late = new ArrayList<>();
+    for (ClientCall call : calls) {
+      if (call.deadline - now <= 0) {
+        late.add(call);
+      } else {
+        network.wakeAt(now + Math.max(call.deadline - now, DEADLINE_GRAIN));
+      }
+    }
+    late.forEach(this::expire);
+    waiting.removeIf(call -> call.settled);
+    inDoubt.removeIf(call -> call.settled);
+    if (!connections.isEmpty()) {
+      network.wakeAt(now + Limits.TICK);
+    }
+    pump();
+  }
+
+  /** Fails every call, and ends the session. */
+  public void close() {
+    closed = true;
+    GrapheneException why = clientClosed();
+    List.copyOf(calls).forEach(call -> fail(call, why));
+    dropSession(why);
+    List.copyOf(connections).forEach(connection -> connection.close(why));
+  }
+
+  /** Moves waiting calls to a connection, and makes one if there is none. */
+  void pump() {
+    long now = network.now();
+    while (!waiting.isEmpty() && waiting.element().settled) {
+      waiting.remove();
+    }
+    if (closed || (waiting.isEmpty() && inDoubt.isEmpty())) {
+      return;
+    }
+    if (inDoubt.isEmpty() && session != null && isWornOut(session, now)) {
+      moveOn();
+    }
+    if (current == null) {
+      dial(now);
+      return;
+    }
+    while (!waiting.isEmpty() && (waiting.element().settled || current.take(waiting.element()))) {
+      waiting.remove();
+    }
+  }
+
+  void complete(ClientCall call, Response response) {
+    if (settle(call, null)) {
+      call.result.complete(response);
+    }
+  }
+
+  void fail(ClientCall call, GrapheneException why) {
+    if (settle(call, why.reason())) {
+      report(
+          call,
+          new GrapheneException(why.reason(), why.getMessage(), call.mayHaveRun(), why.getCause()));
+    }
+  }
+
+  /** Sends a call again, on the authenticated word that its last attempt never will run. */
+  void resend(ClientCall call) {
+    call.number = 0;
+    waiting.addFirst(call);
+  }
+
+  /** Takes the session that a connection's handshake or renewal has made. */
+  void adopt(ClientConnection connection, ClientSession made) {
+    if (connection.equals(current)) {
+      if (session != null) {
+        session.retire();
+      }
+      session = made;
+    } else {
+      made.retire();
+    }
+  }
+
+  /** Takes the ACK to a RECON, which settles the calls in doubt. */
+  void resumed(long lastRun) {
+    List<ClientCall> doubted = List.copyOf(inDoubt);
+    inDoubt.clear();
+    for (int i = doubted.size() - 1; i >= 0; i--) {
+      ClientCall call = doubted.get(i);
+      if (call.number > lastRun) {
+        resend(call);
+      } else {
+        failUnknown(call, "its connection was cut before the response came", null);
+      }
+    }
+  }
+
+  /** Takes an instance's request that its clients go elsewhere. */
+  void drain(ClientConnection connection) {
+    if (connection.equals(current)) {
+      redial.displaced(network.now());
+      moveOn();
+    }
+  }
+
+  /** Returns whether a connection takes no more calls, and ends its session when it closes. */
+  boolean isRetired(ClientConnection connection) {
+    return closed || !connection.equals(current);
+  }
+
+  /** Decides the fate of each call that a connection leaves unanswered, and what to try next. */
+  void ended(ClientConnection connection, GrapheneException why, ClientConnection.Legacy legacy) {
+    long now = network.now();
+    boolean wasCurrent = connection.equals(current);
+    connections.remove(connection);
+    if (wasCurrent) {
+      current = null;
+    }
+    List<ClientCall> unanswered = legacy.unanswered();
+    for (int i = unanswered.size() - 1; i >= 0; i--) {
+      recover(unanswered.get(i), why, legacy.lastRun(), wasCurrent);
+    }
+    if (wasCurrent) {
+      if (legacy.sessionOver()) {
+        dropSession(why);
+      } else if (session != null && why.reason() != Reason.CLOSED) {
+        session.doubtLease();
+      }
+      planNext(why, legacy, now);
+    }
+    pump();
+  }
+
+  private void planNext(GrapheneException why, ClientConnection.Legacy legacy, long now) {
+    boolean forgotten = why.reason() == Reason.SESSION_EXPIRED && legacy.reconnecting();
+    if (forgotten) {
+      redial.displaced(now);
+    } else if (legacy.served() || (waiting.isEmpty() && inDoubt.isEmpty())) {
+      redial.succeeded();
+      if (why.reason() != Reason.CLOSED) {
+        redial.cut(now);
+      }
+    } else if (redial.failed(why, now)) {
+      giveUp(why);
+    }
+  }
+
+  private void recover(ClientCall call, GrapheneException why, long lastRun, boolean mayAsk) {
+    if (call.number == 0 || call.number > lastRun) {
+      resend(call);
+    } else if (why.reason() == Reason.REVOKED || why.reason() == Reason.STALE_TRUST) {
+      fail(call, why);
+    } else if (call.request.isIdempotent() && call.repeats < MAX_REPEATS) {
+      call.repeats++;
+      resend(call);
+    } else if (mayAsk && lastRun == ClientConnection.Legacy.NOT_TOLD) {
+      inDoubt.add(0, call);
+    } else {
+      failUnknown(call, why.getMessage(), why);
+    }
+  }
+
+  private void enqueue(ClientCall call) {
+    calls.add(call);
+    if (closed) {
+      fail(call, clientClosed());
+      return;
+    }
+    waiting.add(call);
+    network.wakeAt(call.deadline);
+    pump();
+  }
+
+  private void dial(long now) {
+    if (redial.pause(now) > 0) {
+      network.wakeAt(now + redial.pause(now));
+      return;
+    }
+    if (session != null && !session.isUsable(now)) {
+      dropSession(new GrapheneException(Reason.SESSION_EXPIRED, "the session ended"));
+      pump();
+      return;
+    }
+    ClientSession resumed = session;
+    current =
+        network.connect(
+            redial.address(), link -> new ClientConnection(this, network, link, resumed));
+    connections.add(current);
+    network.wakeAt(now + Limits.TICK);
+  }
+
+  /**
+   * Returns whether new calls are better off in a new session. An open connection renews itself.
+   */
+  private boolean isWornOut(ClientSession old, long now) {
+    if (current != null) {
+      return current.isEstablished() && (!old.isUsable(now) || redial.isTimeToMove(now));
+    }
+    try {
+      old.checkStanding(party.directory());
+    } catch (GrapheneException e) {
+      return true;
+    }
+    return needsRenewal(old, now) || redial.isTimeToMove(now);
+  }
+
+  /** Returns whether a session is near its end, or rests on a root key that has since rotated. */
+  boolean needsRenewal(ClientSession old, long now) {
+    KeyId used = old.agreement().own().record().id();
+    return old.isDueForRenewal(now) || !used.equals(party.directory().self().record().id());
+  }
+
+  /** Leaves the session to the calls that it has, and lets new ones make another. */
+  private void moveOn() {
+    if (current != null) {
+      current.link.requestFlush();
+      current = null;
+    }
+    dropSession(Connection.FINISHED);
+  }
+
+  private void dropSession(GrapheneException why) {
+    if (session != null) {
+      session.retire();
+      session = null;
+    }
+    failDoubted(why);
+  }
+
+  private void failDoubted(GrapheneException why) {
+    List<ClientCall> doubted = List.copyOf(inDoubt);
+    inDoubt.clear();
+    doubted.forEach(call -> failUnknown(call, why.getMessage(), why));
+  }
+
+  private void giveUp(GrapheneException why) {
+    failDoubted(why);
+    while (!waiting.isEmpty()) {
+      fail(waiting.remove(), why);
+    }
+  }
+
+  private void expire(ClientCall call) {
+    String late = "no response within " + call.timeout.toMillis() + " ms";
+    if (call.number != 0 && call.withdraw == null) {
+      failUnknown(call, "its connection was cut, and there was " + late, null);
+      return;
+    }
+    GrapheneException last = call.withdraw == null ? redial.lastFailure() : null;
+    String hint = last == null ? "" : "; the last attempt failed: " + last.getMessage();
+    stop(call, new Refusal(Reason.DEADLINE_EXCEEDED, late + hint));
+  }
+
+  private void stop(ClientCall call, Refusal why) {
+    if (!call.settled && call.withdraw != null) {
+      call.withdraw.accept(why);
+    }
+    fail(call, why.toException(false));
+    pump();
+  }
+
+  private void failUnknown(ClientCall call, String how, @Nullable Throwable cause) {
+    fail(
+        call,
+        new GrapheneException(
+            Reason.OUTCOME_UNKNOWN, "the call may or may not have run: " + how, cause));
+  }
+
+  private boolean settle(ClientCall call, @Nullable Reason failure) {
+    if (call.settled) {
+      return false;
+    }
+    call.settled = true;
+    calls.remove(call);
+    held.decrementAndGet();
+    settings.events().call(network.now() - call.startedAt, failure);
+    return true;
+  }
+
+  private CompletableFuture<Response> refused(ClientCall call, Refusal why) {
+    if (call.stream == null) {
+      report(call, why.toException(false));
+    } else {
+      network.execute(() -> report(call, why.toException(false)));
+    }
+    return call.result;
+  }
+
+  private static void report(ClientCall call, GrapheneException failure) {
+    if (call.stream != null) {
+      call.stream.closed(failure);
+    }
+    call.result.completeExceptionally(failure);
+  }
+
+  private static GrapheneException clientClosed() {
+    return new GrapheneException(Reason.CLOSED, "the client was closed");
+  }
+}

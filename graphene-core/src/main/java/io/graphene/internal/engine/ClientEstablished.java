@@ -1,0 +1,206 @@
+package io.graphene.internal.engine;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.graphene.ConnectionPolicy;
+import io.graphene.GrapheneException;
+import io.graphene.Reason;
+import io.graphene.internal.mux.Outbox;
+import io.graphene.internal.session.ClientSession;
+import io.graphene.internal.session.RecordCipher;
+import io.graphene.internal.wire.Frame;
+import io.graphene.internal.wire.Message;
+import io.graphene.internal.wire.MessageType;
+import io.graphene.internal.wire.Refusal;
+import org.jspecify.annotations.Nullable;
+
+/** A client's connection with keys: its timers, its renewal, and how it ends. */
+final class ClientEstablished extends Established {
+  /** Silence before a PING, with calls in flight and without. */
+  private static final long BUSY_PING = SECONDS.toNanos(2);
+
+  private static final long IDLE_PING = SECONDS.toNanos(10);
+
+  /** How long a PING may go unanswered. */
+  private static final long PATIENCE = SECONDS.toNanos(10);
+
+  /** How long an unused connection stays open. Reconnecting is cheap. */
+  private static final long UNUSED = SECONDS.toNanos(120);
+
+  private final ClientConnection connection;
+  private final ClientEngine engine;
+  private final ClientCalls calls;
+  private final ClientRenewal renewal;
+
+  // Absent while a RECON is unanswered, when no record can arrive.
+  private @Nullable RecordCipher opener;
+  private long lastRun = ClientConnection.Legacy.NOT_TOLD;
+  private boolean sessionOver;
+  private boolean askedToFinish;
+  private boolean pinged;
+  private long pingedAt;
+  private long usedAt;
+
+  ClientEstablished(ClientConnection connection, Outbox.Keys keys) {
+    super(connection, MessageType.REQ, keys, connection.engine.budget);
+    this.connection = connection;
+    this.engine = connection.engine;
+    this.calls = new ClientCalls(connection, this);
+    this.renewal = new ClientRenewal(connection, this);
+    this.usedAt = connection.driver.now();
+  }
+
+  /** Returns the session under which the client now sends. */
+  ClientSession session() {
+    return (ClientSession) outbox.session();
+  }
+
+  /** Returns the session under which the instance now sends. */
+  ClientSession answeringSession() {
+    return (ClientSession) inbox.session();
+  }
+
+  /** Takes the key for the instance's next records. */
+  void open(RecordCipher cipher) {
+    if (opener != null) {
+      opener.close();
+    }
+    opener = cipher;
+  }
+
+  /** Makes sure that some record confirms the handshake, even if no call is left to send. */
+  void confirm() {
+    if (!outbox.hasWork()) {
+      outbox.send(new Frame.Ping());
+    }
+  }
+
+  void sessionIsOver() {
+    sessionOver = true;
+  }
+
+  boolean take(ClientCall call) {
+    if (!calls.take(call)) {
+      return false;
+    }
+    usedAt = connection.driver.now();
+    ConnectionPolicy policy = engine.settings.policy();
+    if (policy != ConnectionPolicy.KEEP_OPEN && !askedToFinish) {
+      askedToFinish = true;
+      // As a source it follows the call's head. Alone, it would close the connection at once.
+      outbox.add(
+          (ignored, record) -> {
+            new Frame.Finish(policy == ConnectionPolicy.NEW_SESSION).write(record);
+            return false;
+          });
+    }
+    return true;
+  }
+
+  ClientConnection.Legacy legacy(boolean reconnecting) {
+    return new ClientConnection.Legacy(
+        calls.unanswered(), lastRun, sessionOver, calls.hasServed(), reconnecting);
+  }
+
+  @Override
+  public void receive(Message message) {
+    if (!(message instanceof Message.Res res)) {
+      throw Connection.unexpected(message);
+    }
+    receiveFrames(requireNonNull(opener).openRecord(res));
+    engine.pump();
+    closeIfRetired();
+  }
+
+  @Override
+  void receiveFrame(Frame frame) {
+    if (frame instanceof Frame.Reply reply) {
+      calls.receive(reply);
+    } else if (frame instanceof Frame.Reset reset) {
+      calls.receive(reset);
+    } else if (frame instanceof Frame.Close close) {
+      lastRun = close.lastRun();
+      sessionOver = close.endSession();
+      boolean clean = close.why().equals(Refusal.NONE);
+      connection.end(clean ? Connection.FINISHED : close.why().toException(false), false);
+    } else if (frame instanceof Frame.Pong pong) {
+      answeringSession().learnAge(connection.driver.now(), pong.age());
+    } else if (frame instanceof Frame.Drain) {
+      engine.drain(connection);
+    } else if (frame instanceof Frame.Renew renew) {
+      renewal.receive(Message.decode(renew.message()));
+    } else if (frame instanceof Frame.Rekey) {
+      renewal.finish();
+    } else {
+      throw unexpected(frame);
+    }
+  }
+
+  @Override
+  public void flush() {
+    outbox.flush(connection.driver.now(), () -> null);
+    closeIfRetired();
+  }
+
+  @Override
+  public void tick(long now) {
+    try {
+      session().checkStanding(engine.party.directory());
+    } catch (GrapheneException e) {
+      sessionOver = true;
+      throw e;
+    }
+    if (!isIdle()) {
+      usedAt = now;
+    } else if (now - usedAt > UNUSED) {
+      connection.close(Connection.FINISHED);
+      return;
+    }
+    keepAlive(now);
+    renewal.tick(now);
+    closeIfRetired();
+  }
+
+  @Override
+  public void end(GrapheneException why, boolean tellPeer) {
+    if (tellPeer) {
+      boolean endSession = sessionOver || engine.isRetired(connection);
+      outbox.sendLast(new Frame.Close(0, endSession, Refusal.of(why)));
+    }
+    if (!streams.isEmpty()) {
+      streams.failAll(connection.located(why));
+    }
+    renewal.abandon();
+    outbox.close();
+    if (opener != null) {
+      opener.close();
+    }
+  }
+
+  private boolean isIdle() {
+    return calls.isEmpty() && streams.isEmpty();
+  }
+
+  private void closeIfRetired() {
+    if (engine.isRetired(connection) && isIdle() && !outbox.hasWork()) {
+      connection.close(Connection.FINISHED);
+    }
+  }
+
+  private void keepAlive(long now) {
+    if (pinged && connection.heardAt() - pingedAt < 0) {
+      if (now - pingedAt > PATIENCE) {
+        throw new GrapheneException(Reason.CONNECTION_LOST, "the instance fell silent");
+      }
+      return;
+    }
+    pinged =
+        now - connection.heardAt() > (calls.isEmpty() ? IDLE_PING : BUSY_PING)
+            || now - outbox.sentAt() > IDLE_PING;
+    if (pinged) {
+      pingedAt = now;
+      outbox.send(new Frame.Ping());
+    }
+  }
+}

@@ -1,0 +1,72 @@
+package io.graphene.internal.engine;
+
+import io.graphene.GrapheneException;
+import io.graphene.Reason;
+import io.graphene.internal.mux.Budget;
+import io.graphene.internal.mux.Inbox;
+import io.graphene.internal.mux.Outbox;
+import io.graphene.internal.mux.Streams;
+import io.graphene.internal.wire.Frame;
+import io.graphene.internal.wire.MessageType;
+import io.graphene.internal.wire.Reader;
+import io.graphene.internal.wire.Slice;
+
+/** What both ends of an authenticated connection do alike: open records and sort their frames. */
+abstract class Established implements State {
+  final Outbox outbox;
+  final Inbox inbox;
+  final Streams streams;
+  private final Connection connection;
+
+  Established(Connection connection, MessageType sends, Outbox.Keys keys, Budget budget) {
+    this.connection = connection;
+    this.outbox = new Outbox(connection.link, sends, keys, connection.driver.now());
+    this.inbox = new Inbox(keys.session());
+    this.streams = new Streams(outbox, budget);
+  }
+
+  /** Takes a frame that the two ends treat differently. */
+  abstract void receiveFrame(Frame frame);
+
+  /** Takes the frames of a record that has been authenticated. */
+  final void receiveFrames(Slice frames) {
+    Reader in = new Reader(frames);
+    while (in.hasMore() && !connection.isEnded()) {
+      Frame frame = Frame.read(in);
+      if (frame instanceof Frame.Rekey) {
+        inbox.endRecord();
+        if (in.hasMore()) {
+          throw Reader.malformed("REKEY does not end its record");
+        }
+      }
+      sort(frame);
+    }
+    inbox.endRecord();
+    if (outbox.isFlooded()) {
+      throw new GrapheneException(Reason.OVERLOADED, "the peer sends but does not read");
+    }
+  }
+
+  static GrapheneException unexpected(Frame frame) {
+    return Reader.malformed("a " + frame.getClass().getSimpleName() + " frame is out of place");
+  }
+
+  private void sort(Frame frame) {
+    if (frame instanceof Frame.Data data) {
+      if (!inbox.data(data)) {
+        streams.data(data);
+      }
+    } else if (frame instanceof Frame.Sign sign) {
+      inbox.sign(sign);
+    } else if (frame instanceof Frame.Credit credit) {
+      streams.credit(credit);
+    } else if (frame instanceof Frame.End end) {
+      streams.end(end);
+    } else {
+      if (frame instanceof Frame.Reset reset) {
+        streams.reset(reset);
+      }
+      receiveFrame(frame);
+    }
+  }
+}

@@ -1,0 +1,141 @@
+package io.graphene.internal.handshake;
+
+import io.graphene.GrapheneException;
+import io.graphene.Reason;
+import io.graphene.internal.crypto.FreshKeys;
+import io.graphene.internal.crypto.KeyShare;
+import io.graphene.internal.crypto.Secret;
+import io.graphene.internal.crypto.SigningKey;
+import io.graphene.internal.crypto.X25519Key;
+import io.graphene.internal.trust.Credentials;
+import io.graphene.internal.trust.Role;
+import io.graphene.internal.trust.SealingKey;
+import io.graphene.internal.wire.Message;
+import io.graphene.internal.wire.Reader;
+import io.graphene.internal.wire.Refusal;
+import io.graphene.internal.wire.Writer;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** The client's side of a handshake, from sending PUB until the answer. */
+public final class Initiator {
+  private final Party party;
+  private final Proposal proposal;
+  private final byte[] renewed;
+  private final X25519Key ephemeral = FreshKeys.x25519();
+  private final List<KeyShare> shares;
+  private final List<SigningKey> temporaryKeys;
+  private final NoiseNk noise;
+  private final SignedDelegation own;
+  private final Message.Pub pub;
+
+  private Initiator(Party party, Proposal proposal, byte[] renewed, SealingKey sealingKey) {
+    this.party = party;
+    this.proposal = proposal;
+    this.renewed = renewed;
+    Credentials self = party.directory().self();
+    shares = proposal.suite().exchanges().stream().map(FreshKeys::share).toList();
+    temporaryKeys = Party.temporaryKeys(proposal);
+    noise = NoiseNk.forSealingKey(sealingKey.epoch(), sealingKey.publicValue());
+    noise.mix(ephemeral.publicValue(), ephemeral.agree(sealingKey.publicValue()));
+    byte[] fields =
+        new Payload.Offer(
+                proposal.suite(),
+                proposal.signed(),
+                shares.stream().map(KeyShare::publicValue).toList(),
+                self.record().role() == Role.NEWCOMER ? self.record().keys() : List.of())
+            .encode();
+    own =
+        SignedDelegation.sign(
+            self,
+            party.delegate(false, self, proposal.name(), temporaryKeys),
+            Payload.binding(noise.hash(), renewed, fields));
+    Payload payload = new Payload(fields, own.delegation(), own.signatures());
+    pub = new Message.Pub(sealingKey.epoch(), noise.seal(payload.write(new Writer()).toArray()));
+  }
+
+  /** Starts a new session, or the renewal of an old one. */
+  public static CompletableFuture<Initiator> start(
+      Party party, Proposal proposal, @Nullable Agreement old) {
+    byte[] renewed = old == null ? Party.NOT_RENEWING : old.hash();
+    return party
+        .directory()
+        .sealingKey(proposal.name())
+        .thenApplyAsync(key -> new Initiator(party, proposal, renewed, key), party.workers());
+  }
+
+  /** Returns the PUB. If it must be sent again, it is sent byte for byte. */
+  public Message.Pub pub() {
+    return pub;
+  }
+
+  /** Takes the one answer to the PUB, and erases the ephemeral keys whatever it was. */
+  public CompletableFuture<Agreement> finish(Message answer) {
+    return CompletableFuture.completedFuture(answer)
+        .thenComposeAsync(this::read, party.workers())
+        .whenComplete((agreement, failure) -> erase());
+  }
+
+  /** Erases the ephemeral keys of a handshake that will get no answer. */
+  public void erase() {
+    ephemeral.close();
+    shares.forEach(KeyShare::close);
+    noise.close();
+  }
+
+  private CompletableFuture<Agreement> read(Message answer) {
+    if (answer instanceof Message.ClearErr err) {
+      throw refusedUnread(err.reason());
+    }
+    byte[] message;
+    if (answer instanceof Message.Ack ack) {
+      message = ack.answer();
+    } else if (answer instanceof Message.SealedErr err) {
+      message = err.noise();
+    } else {
+      throw Reader.malformed(answer.type() + " does not answer PUB");
+    }
+    byte[] theirEphemeral = NoiseNk.ephemeralOf(message);
+    noise.mix(theirEphemeral, ephemeral.agree(theirEphemeral));
+    byte[] noiseHash = noise.hash();
+    Reader in = new Reader(noise.open(message));
+    if (!in.flag()) {
+      throw in.whole(Refusal::read).toException(false);
+    }
+    Payload payload = in.whole(Payload::read);
+    return party.after(
+        party.directory().record(payload.delegation().signerKey()),
+        record -> accept(payload.boundTo(record, noiseHash, renewed), payload.fields()));
+  }
+
+  private Agreement accept(SignedDelegation proof, byte[] fields) {
+    VerifiedPeer peer =
+        VerifiedPeer.verify(
+            proof, own.delegation(), proposal.suite(), proposal.signed(), party.clock().millis());
+    party.directory().checkStanding(peer.record().id());
+    Payload.Acceptance acceptance = new Reader(fields).whole(Payload.Acceptance::read);
+    if (acceptance.signed() != proposal.signed() || acceptance.shares().size() != shares.size()) {
+      throw Reader.malformed("ACK does not match its PUB");
+    }
+    List<Secret> shared =
+        IntStream.range(0, shares.size())
+            .mapToObj(i -> shares.get(i).agree(acceptance.shares().get(i)))
+            .toList();
+    return Agreement.conclude(
+        proposal, acceptance.terms(), noise, shared, own, temporaryKeys, peer);
+  }
+
+  private GrapheneException refusedUnread(Reason reason) {
+    if (reason != Reason.WRONG_SERVER) {
+      return new Refusal(reason, "").toException(false);
+    }
+    party.directory().doubtSealingKey(proposal.name());
+    return new GrapheneException(
+        reason,
+        "the server there cannot open a message for "
+            + proposal.name()
+            + "; check the name and the address");
+  }
+}

@@ -1,0 +1,186 @@
+package io.graphene.internal.handshake;
+
+import io.graphene.GrapheneException;
+import io.graphene.Reason;
+import io.graphene.Suite;
+import io.graphene.internal.call.Failures;
+import io.graphene.internal.crypto.FreshKeys;
+import io.graphene.internal.crypto.KeyExchanges;
+import io.graphene.internal.crypto.Secret;
+import io.graphene.internal.crypto.SigningKey;
+import io.graphene.internal.crypto.X25519Key;
+import io.graphene.internal.trust.Credentials;
+import io.graphene.internal.trust.KeyId;
+import io.graphene.internal.trust.KeyRecord;
+import io.graphene.internal.wire.Message;
+import io.graphene.internal.wire.Reader;
+import io.graphene.internal.wire.Refusal;
+import io.graphene.internal.wire.Writer;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The instance's side of handshakes. It keeps nothing between them, and is safe for many threads.
+ */
+public final class Responder {
+  private final Party party;
+  private final Admission admission;
+  private final Terms terms;
+
+  /** How a PUB is answered. */
+  public sealed interface Answer {
+    /** Returns the ACK or ERR to send. */
+    Message message();
+
+    /** Erases the secrets of an answer that will not be sent. */
+    default void discard() {
+      if (this instanceof Accepted accepted) {
+        accepted.agreement().erase();
+      }
+    }
+  }
+
+  /** The PUB was accepted. */
+  public record Accepted(@Override Message message, Agreement agreement) implements Answer {}
+
+  /** The PUB was refused. */
+  public record Refused(@Override Message message, GrapheneException why) implements Answer {}
+
+  /** Creates a responder that offers these terms to every caller that it admits. */
+  public Responder(Party party, Admission admission, Terms terms) {
+    this.party = party;
+    this.admission = admission;
+    this.terms = terms;
+  }
+
+  /** Answers a PUB for a new session, or for the renewal of an old one. The future never fails. */
+  public CompletableFuture<Answer> answer(Message.Pub pub, @Nullable Agreement old) {
+    return party
+        .directory()
+        .sealingSecret(pub.epoch())
+        .thenComposeAsync(key -> new Opened(pub, key, old).answer(), party.workers())
+        .exceptionally(
+            failure -> {
+              GrapheneException why = Failures.typed(failure);
+              return new Refused(new Message.ClearErr(why.reason()), why);
+            });
+  }
+
+  /** One PUB that was sealed to this name. */
+  private final class Opened {
+    private final NoiseNk noise;
+    private final byte[] theirEphemeral;
+    private final byte[] noiseHash;
+    private final byte[] plaintext;
+    private final @Nullable Agreement old;
+    private final byte[] renewed;
+
+    Opened(Message.Pub pub, X25519Key sealingKey, @Nullable Agreement old) {
+      this.old = old;
+      renewed = old == null ? Party.NOT_RENEWING : old.hash();
+      theirEphemeral = NoiseNk.ephemeralOf(pub.noise());
+      noise = NoiseNk.forSealingKey(pub.epoch(), sealingKey.publicValue());
+      noise.mix(theirEphemeral, sealingKey.agree(theirEphemeral));
+      noiseHash = noise.hash();
+      try {
+        plaintext = noise.open(pub.noise());
+      } catch (GrapheneException e) {
+        throw new GrapheneException(Reason.WRONG_SERVER, "PUB is not sealed to this name", e);
+      }
+    }
+
+    CompletableFuture<Answer> answer() {
+      return CompletableFuture.completedFuture(plaintext)
+          .thenCompose(this::identify)
+          .exceptionally(failure -> refuse(Failures.typed(failure)))
+          .whenComplete((answer, failure) -> noise.close());
+    }
+
+    private CompletableFuture<Answer> identify(byte[] bytes) {
+      Payload payload = new Reader(bytes).whole(Payload::read);
+      Payload.Offer offer = new Reader(payload.fields()).whole(Payload.Offer::read);
+      KeyId key = payload.delegation().signerKey();
+      CompletableFuture<KeyRecord> lookup;
+      if (offer.newcomerKeys().isEmpty()) {
+        lookup = party.directory().record(key);
+      } else if (admission.newcomers()) {
+        lookup = CompletableFuture.completedFuture(KeyRecord.newcomer(offer.newcomerKeys()));
+      } else {
+        throw new GrapheneException(Reason.UNKNOWN_KEY, "key " + key + " has not enrolled");
+      }
+      return party.after(
+          lookup, record -> admit(payload.boundTo(record, noiseHash, renewed), offer));
+    }
+
+    private Answer admit(SignedDelegation proof, Payload.Offer offer) {
+      Credentials self = party.directory().self();
+      String callerName = proof.record().name();
+      Proposal proposal = new Proposal(self.record().name(), offer.suite(), offer.signed());
+      // Authenticate first: a stranger learns nothing of the policy, and costs no new key.
+      VerifiedPeer peer =
+          VerifiedPeer.verify(
+              proof,
+              party.delegate(true, self, callerName, List.of()),
+              offer.suite(),
+              offer.signed(),
+              party.clock().millis());
+      party.directory().checkStanding(peer.record().id());
+      party.directory().checkStanding(self.record().id());
+      admission.check(peer.record(), proposal);
+      if (old != null
+          && !(old.proposal().equals(proposal) && old.peer().record().name().equals(callerName))) {
+        throw Reader.malformed("a renewal changes a name, the suite or the signing mode");
+      }
+      return accept(self, proposal, peer, exchangeKeys(offer));
+    }
+
+    private List<KeyExchanges.Answer> exchangeKeys(Payload.Offer offer) {
+      List<Suite.KeyExchange> exchanges = offer.suite().exchanges();
+      if (offer.shares().size() != exchanges.size()) {
+        throw Reader.malformed("PUB's key shares do not match its suite");
+      }
+      return IntStream.range(0, exchanges.size())
+          .mapToObj(i -> KeyExchanges.answer(exchanges.get(i), offer.shares().get(i)))
+          .toList();
+    }
+
+    private Answer accept(
+        Credentials self, Proposal proposal, VerifiedPeer peer, List<KeyExchanges.Answer> answers) {
+      List<SigningKey> temporaryKeys = Party.temporaryKeys(proposal);
+      List<byte[]> shares = answers.stream().map(KeyExchanges.Answer::publicValue).toList();
+      byte[] fields = new Payload.Acceptance(proposal.signed(), shares, terms).encode();
+      mixFreshEphemeral();
+      SignedDelegation own =
+          SignedDelegation.sign(
+              self,
+              party.delegate(true, self, peer.record().name(), temporaryKeys),
+              Payload.binding(noise.hash(), renewed, fields));
+      Payload payload = new Payload(fields, own.delegation(), own.signatures());
+      Message ack = new Message.Ack(noise.seal(payload.write(new Writer().flag(true)).toArray()));
+      List<Secret> shared = answers.stream().map(KeyExchanges.Answer::secret).toList();
+      return new Accepted(
+          ack, Agreement.conclude(proposal, terms, noise, shared, own, temporaryKeys, peer));
+    }
+
+    private Answer refuse(GrapheneException why) {
+      // The caller may be anyone, and the directory's own words name the key server.
+      Refusal refusal =
+          why.reason() == Reason.KEY_SERVER_UNAVAILABLE
+              ? new Refusal(why.reason(), "the instance cannot reach its key server")
+              : Refusal.of(why);
+      Writer payload = new Writer().flag(false);
+      refusal.write(payload);
+      // Never under PUB's own key: a replayed PUB would then repeat a nonce.
+      mixFreshEphemeral();
+      return new Refused(new Message.SealedErr(noise.seal(payload.toArray())), why);
+    }
+
+    private void mixFreshEphemeral() {
+      try (X25519Key ephemeral = FreshKeys.x25519()) {
+        noise.mix(ephemeral.publicValue(), ephemeral.agree(theirEphemeral));
+      }
+    }
+  }
+}

@@ -1,0 +1,83 @@
+package io.graphene.internal.json;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.StreamReadFeature;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonMappingException;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import io.graphene.GrapheneException;
+import io.graphene.Reason;
+import io.graphene.internal.log.Text;
+import java.io.IOException;
+
+/**
+ * Strict JSON for records, with bytes in base64. Every field must be there, once, unless it is
+ * marked {@code @JsonSetter(nulls = Nulls.SET)}; no other field may be.
+ */
+public final class Json {
+  private static final JsonMapper MAPPER =
+      JsonMapper.builder()
+          .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
+          .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+          .defaultSetterInfo(JsonSetter.Value.construct(Nulls.FAIL, Nulls.FAIL))
+          .defaultPropertyInclusion(
+              JsonInclude.Value.construct(JsonInclude.Include.NON_NULL, JsonInclude.Include.ALWAYS))
+          .build();
+
+  private Json() {}
+
+  /**
+   * Reads a value.
+   *
+   * @param what names the input in an error, such as "the receipt"
+   * @throws GrapheneException with {@link Reason#MALFORMED}, quoting none of the input
+   */
+  public static <T> T read(byte[] json, Class<T> type, String what) {
+    try {
+      T value = MAPPER.readValue(json, type);
+      if (value == null) {
+        throw new IOException("null");
+      }
+      return value;
+    } catch (IOException e) {
+      // Jackson's own message quotes the input, which may be a key.
+      throw new GrapheneException(Reason.MALFORMED, what + " is not valid" + where(e));
+    }
+  }
+
+  /** Writes a value on one line, in UTF-8. */
+  public static byte[] write(Object value) {
+    try {
+      return MAPPER.writeValueAsBytes(value);
+    } catch (JsonProcessingException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  /** Writes a value for a file: indented, in UTF-8, with a final newline. */
+  public static byte[] pretty(Object value) {
+    try {
+      return (MAPPER.writerWithDefaultPrettyPrinter().writeValueAsString(value) + "\n")
+          .getBytes(UTF_8);
+    } catch (JsonProcessingException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  private static String where(IOException failure) {
+    if (failure instanceof JsonMappingException mapping && !mapping.getPath().isEmpty()) {
+      String field = mapping.getPath().get(mapping.getPath().size() - 1).getFieldName();
+      if (field != null) {
+        return ": its field " + Text.quoted(field) + " is missing, unknown or wrong";
+      }
+    }
+    return failure instanceof JsonProcessingException syntax && syntax.getLocation() != null
+        ? " JSON at line " + syntax.getLocation().getLineNr()
+        : "";
+  }
+}

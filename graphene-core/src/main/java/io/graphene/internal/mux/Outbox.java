@@ -1,0 +1,254 @@
+package io.graphene.internal.mux;
+
+import static java.util.Objects.requireNonNull;
+
+import io.graphene.internal.receipt.Content;
+import io.graphene.internal.receipt.Notary;
+import io.graphene.internal.session.RecordCipher;
+import io.graphene.internal.session.Session;
+import io.graphene.internal.wire.Frame;
+import io.graphene.internal.wire.Message;
+import io.graphene.internal.wire.MessageType;
+import io.graphene.internal.wire.Writer;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Packs whatever is ready into as few records and signatures as it can, and seals them. */
+public final class Outbox implements AutoCloseable {
+  /** The most bytes of unfinished bodies in one direction, unless there is only one. */
+  public static final int WINDOW = 32 << 20;
+
+  // A body up to this size always fits one record, and so is never unfinished.
+  private static final int SMALL_BODY = 32 * 1024;
+  private static final int MAX_CONTROL_FRAMES = 65_536;
+  private static final int CONTROL_BYTES_PER_RECORD = 4096;
+  private static final int MIN_ROOM = 64;
+
+  private static final ThreadLocal<Writer> RECORD =
+      ThreadLocal.withInitial(() -> new Writer(Message.Sealed.MAX_FRAMES));
+
+  private final Link link;
+  private final MessageType type;
+  private final Deque<Frame> control = new ArrayDeque<>(1);
+  private final Deque<Source> sources = new ArrayDeque<>(2);
+  private final Deque<OutgoingMessage> pastWindow = new ArrayDeque<>(1);
+  private final List<OutgoingMessage> batch = new ArrayList<>();
+  private final List<Content> batchContents = new ArrayList<>();
+
+  private Keys keys;
+  private @Nullable Keys renewed;
+  private long windowUsed;
+  private long now;
+  private long sentAt;
+
+  /** A session and its sealing cipher, which is the early one until a RECON is answered. */
+  public record Keys(Session session, RecordCipher cipher, boolean early) {}
+
+  /** Creates an outbox of REQ or of RES records. */
+  public Outbox(Link link, MessageType type, Keys keys, long now) {
+    this.link = link;
+    this.type = type;
+    this.keys = keys;
+    this.sentAt = now;
+  }
+
+  /** Returns the session that seals and signs the next record. */
+  public Session session() {
+    return keys.session();
+  }
+
+  /** Returns when the last record left. */
+  public long sentAt() {
+    return sentAt;
+  }
+
+  /** Returns whether anything waits to be sent. */
+  public boolean hasWork() {
+    return !control.isEmpty() || !sources.isEmpty() || renewed != null;
+  }
+
+  /** Returns whether frames have piled up past all reason, because the peer does not read. */
+  public boolean isFlooded() {
+    return control.size() > MAX_CONTROL_FRAMES;
+  }
+
+  /** Queues a frame, ahead of all messages and streams. */
+  public void send(Frame frame) {
+    control.add(frame);
+    link.requestFlush();
+  }
+
+  /** Asks for a flush, with nothing new to send. */
+  void wake() {
+    link.requestFlush();
+  }
+
+  /** Gives a source a turn. */
+  public void add(Source source) {
+    sources.add(source);
+    link.requestFlush();
+  }
+
+  /** Queues a message. A small one overtakes large ones that wait for the window. */
+  public void addMessage(OutgoingMessage message) {
+    if (message.length() <= SMALL_BODY) {
+      add(message);
+    } else {
+      pastWindow.add(message);
+      openWindow();
+    }
+  }
+
+  /** Sends no more of a message. */
+  public void drop(OutgoingMessage message) {
+    if (!pastWindow.remove(message) && sources.remove(message)) {
+      leaveWindow(message);
+    }
+  }
+
+  /** Goes from the early key to the full one. */
+  public void useKeys(Keys next) {
+    keys.cipher().close();
+    keys = next;
+  }
+
+  /** Goes over to a renewed session, with a REKEY after the frames that are queued now. */
+  public void rekey(Keys next) {
+    renewed = next;
+    link.requestFlush();
+  }
+
+  /**
+   * Sends records while the link takes them.
+   *
+   * @param last asked, once all else is written, for a frame that ends the connection
+   * @return whether such a frame was sent
+   */
+  public boolean flush(long time, Supplier<@Nullable Frame> last) {
+    now = time;
+    while (link.isWritable()) {
+      Writer record = RECORD.get().clear();
+      while (!control.isEmpty() && record.size() < CONTROL_BYTES_PER_RECORD) {
+        control.remove().write(record);
+      }
+      Keys next = renewed;
+      if (control.isEmpty() && next != null) {
+        new Frame.Rekey().write(record);
+        seal(record);
+        renewed = null;
+        useKeys(next);
+        // The first record under the new keys confirms them, so one follows at once.
+        send(type == MessageType.REQ ? new Frame.Ping() : new Frame.Pong(session().ageAt(now)));
+        continue;
+      }
+      if (control.isEmpty()) {
+        fillFromSources(record);
+      }
+      Frame closing = hasWork() ? null : last.get();
+      if (closing != null) {
+        closing.write(record);
+      }
+      if (record.size() > 0) {
+        seal(record);
+      }
+      if (!hasWork()) {
+        return closing != null;
+      }
+    }
+    return false;
+  }
+
+  /** Sends one last frame now, ahead of whatever is queued. */
+  public void sendLast(Frame frame) {
+    Writer record = new Writer();
+    frame.write(record);
+    seal(record);
+  }
+
+  @Override
+  public void close() {
+    keys.cipher().close();
+    if (renewed != null) {
+      renewed.cipher().close();
+    }
+    control.clear();
+    sources.clear();
+    pastWindow.clear();
+  }
+
+  boolean isSigned() {
+    return session().notary() != null;
+  }
+
+  /** Returns the bytes that a source may write. The rest is for two signatures and a CLOSE. */
+  int room(Writer record) {
+    Notary notary = session().notary();
+    int reserved = MIN_ROOM + (notary == null ? 0 : 2 * notary.frameRoom());
+    return Message.Sealed.MAX_FRAMES - reserved - record.size();
+  }
+
+  void finished(OutgoingMessage message, @Nullable Content content, boolean whole, Writer record) {
+    leaveWindow(message);
+    if (content == null) {
+      return;
+    }
+    if (whole) {
+      batch.add(message);
+      batchContents.add(content);
+    } else {
+      // Signed alone, so that no other message depends on bytes in earlier records.
+      sign(content.number(), List.of(message), List.of(content), record);
+    }
+  }
+
+  private void fillFromSources(Writer record) {
+    while (!sources.isEmpty() && batch.size() < Frame.Sign.MAX_BATCH) {
+      Source source = sources.element();
+      if (record.size() > 0 && room(record) < Math.max(MIN_ROOM, source.roomNeeded())) {
+        break;
+      }
+      if (sources.remove().fill(this, record)) {
+        sources.add(source);
+      }
+    }
+    if (!batch.isEmpty()) {
+      sign(Frame.Sign.BATCH, batch, batchContents, record);
+      batch.clear();
+      batchContents.clear();
+    }
+  }
+
+  private void sign(
+      long number, List<OutgoingMessage> messages, List<Content> contents, Writer record) {
+    Notary.Batch signed =
+        requireNonNull(session().notary()).sign(number, session().ageAt(now), contents);
+    signed.frame().write(record);
+    for (int i = 0; i < messages.size(); i++) {
+      messages.get(i).signed(signed.receipts().get(i));
+    }
+  }
+
+  private void seal(Writer record) {
+    link.send(keys.cipher().sealRecord(type, keys.early(), record.view()));
+    sentAt = now;
+  }
+
+  private void leaveWindow(OutgoingMessage message) {
+    if (message.length() > SMALL_BODY) {
+      windowUsed -= message.length();
+      openWindow();
+    }
+  }
+
+  private void openWindow() {
+    while (!pastWindow.isEmpty()
+        && (windowUsed == 0 || windowUsed + pastWindow.element().length() <= WINDOW)) {
+      windowUsed += pastWindow.element().length();
+      add(pastWindow.remove());
+    }
+  }
+}

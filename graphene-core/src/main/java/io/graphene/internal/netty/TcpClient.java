@@ -1,0 +1,125 @@
+package io.graphene.internal.netty;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import io.graphene.Reason;
+import io.graphene.internal.call.Failures;
+import io.graphene.internal.engine.ClientConnection;
+import io.graphene.internal.engine.ClientEngine;
+import io.graphene.internal.engine.ClientSettings;
+import io.graphene.internal.engine.Network;
+import io.graphene.internal.handshake.Party;
+import io.graphene.internal.mux.Link;
+import io.netty.bootstrap.Bootstrap;
+import io.netty.channel.ChannelOption;
+import java.net.InetSocketAddress;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ScheduledFuture;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Runs one {@link ClientEngine} on one event loop, over TCP. */
+public final class TcpClient extends LoopDriver implements Network {
+  private static final int CONNECT_SECONDS = 3;
+
+  private final List<HostLookup> hosts;
+  private final Bootstrap bootstrap;
+  private final ClientEngine engine;
+  private @Nullable ScheduledFuture<?> timer;
+  private long timerDue;
+
+  /** Creates a client on one of the shared loops. It connects when it has its first call. */
+  public TcpClient(
+      Party party, ClientSettings settings, List<Address> addresses, Resolver resolver) {
+    super(SharedLoops.acquire());
+    this.hosts = addresses.stream().map(address -> new HostLookup(address, resolver)).toList();
+    this.bootstrap =
+        Transport.client(loop())
+            .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, CONNECT_SECONDS * 1000);
+    this.engine = new ClientEngine(party, settings, this);
+    party.directory().onRevocation(() -> execute(engine::tick));
+  }
+
+  public ClientEngine engine() {
+    return engine;
+  }
+
+  /** Closes the engine and gives the loop back. Call it once. */
+  public CompletableFuture<Void> close() {
+    return CompletableFuture.runAsync(
+            () -> {
+              engine.close();
+              if (timer != null) {
+                timer.cancel(false);
+              }
+            },
+            this)
+        .whenComplete((closed, failure) -> SharedLoops.release());
+  }
+
+  @Override
+  public int addresses() {
+    return hosts.size();
+  }
+
+  @Override
+  public ClientConnection connect(int address, Function<Link, ClientConnection> factory) {
+    HostLookup host = hosts.get(address);
+    ChannelLink link = new ChannelLink(this, host.address());
+    ClientConnection connection = link.drive(factory.apply(link));
+    var unused =
+        host.next()
+            .whenCompleteAsync(
+                (socket, failure) -> {
+                  if (failure != null) {
+                    connection.lost(Reason.UNREACHABLE, Failures.typed(failure).getMessage());
+                  } else if (!link.isClosed()) {
+                    dial(host, socket, link, connection);
+                  }
+                },
+                this);
+    return connection;
+  }
+
+  @Override
+  public void wakeAt(long time) {
+    if (timer != null) {
+      if (timerDue - time <= 0) {
+        return;
+      }
+      timer.cancel(false);
+    }
+    timerDue = time;
+    timer = loop().schedule(this::wake, time - now(), NANOSECONDS);
+  }
+
+  private void wake() {
+    timer = null;
+    engine.tick();
+  }
+
+  private void dial(
+      HostLookup host, InetSocketAddress socket, ChannelLink link, ClientConnection connection) {
+    bootstrap
+        .handler(link)
+        .connect(socket)
+        .addListener(
+            connected -> {
+              if (connected.isSuccess()) {
+                connection.opened();
+              } else {
+                host.failed();
+                connection.lost(Reason.UNREACHABLE, whyNot(connected.cause()));
+              }
+            });
+  }
+
+  private static String whyNot(Throwable cause) {
+    String why =
+        cause instanceof io.netty.channel.ConnectTimeoutException
+            ? "no answer within " + CONNECT_SECONDS + " s"
+            : Transport.describe(cause);
+    return "cannot connect: " + why + "; check the address, and that the service is running";
+  }
+}

@@ -1,0 +1,156 @@
+package io.graphene.internal.netty;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.graphene.GrapheneException;
+import io.graphene.Reason;
+import io.graphene.internal.engine.InstanceConnection;
+import io.graphene.internal.engine.InstanceEngine;
+import io.graphene.internal.engine.Limits;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInitializer;
+import io.netty.channel.EventLoop;
+import io.netty.channel.EventLoopGroup;
+import java.net.InetSocketAddress;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** Runs one {@link InstanceEngine} on event loops of its own, over TCP. */
+public final class TcpListener {
+  /** The most connections that have yet to authenticate. Past it the oldest gives way. */
+  public static final int MAX_PENDING = 10_000;
+
+  private static final int EXPIRE_SECONDS = 30;
+
+  private final InstanceEngine engine;
+  private final EventLoopGroup group;
+  private final Map<EventLoop, Loop> loops = new HashMap<>();
+  private final int pendingPerLoop;
+  private final AtomicInteger open = new AtomicInteger();
+  private final Channel listener;
+
+  /**
+   * Starts listening. Its threads keep the JVM alive until {@link #close}.
+   *
+   * @throws GrapheneException with {@link Reason#BAD_CONFIGURATION} if the address cannot be had
+   */
+  public TcpListener(InstanceEngine engine, Address address, int threads, int maxPending) {
+    this.engine = engine;
+    this.group = Transport.newGroup("graphene-instance", threads, false);
+    this.pendingPerLoop = Math.max(1, maxPending / threads);
+    group.forEach(loop -> loops.put((EventLoop) loop, new Loop((EventLoop) loop)));
+    ChannelInitializer<Channel> accept =
+        new ChannelInitializer<>() {
+          @Override
+          protected void initChannel(Channel channel) {
+            requireNonNull(loops.get(channel.eventLoop())).accept(channel);
+          }
+        };
+    try {
+      listener = Transport.bind(Transport.server(group).childHandler(accept), address);
+    } catch (GrapheneException e) {
+      Transport.shutDown(group);
+      throw e;
+    }
+    var unused =
+        group.scheduleWithFixedDelay(
+            () -> engine.sessions().expire(System.nanoTime()),
+            EXPIRE_SECONDS,
+            EXPIRE_SECONDS,
+            SECONDS);
+  }
+
+  /** Returns the address that it listens on. */
+  public InetSocketAddress address() {
+    return (InetSocketAddress) listener.localAddress();
+  }
+
+  /** Returns how many sockets are open. */
+  public int openSockets() {
+    return open.get();
+  }
+
+  /** Has every connection check its standing now, not at its next tick. */
+  public void tickNow() {
+    loops.values().forEach(loop -> loop.execute(loop::tick));
+  }
+
+  /** Stops listening, and tells every connection why it ends. */
+  public void closeConnections(GrapheneException why) {
+    listener.close().addListener(closed -> loops.values().forEach(loop -> loop.closeAll(why)));
+  }
+
+  /** Stops the threads, and with them any socket that is left. */
+  public void close() {
+    Transport.shutDown(group);
+  }
+
+  /** One event loop's connections. One timer serves them all. */
+  private final class Loop extends LoopDriver {
+    private final Set<Accepted> all = new HashSet<>();
+    private final Set<Accepted> pending = new LinkedHashSet<>();
+
+    Loop(EventLoop loop) {
+      super(loop);
+      var unused = loop.scheduleWithFixedDelay(this::tick, Limits.TICK, Limits.TICK, NANOSECONDS);
+    }
+
+    void accept(Channel channel) {
+      Accepted link = new Accepted();
+      all.add(link);
+      pending.add(link);
+      open.incrementAndGet();
+      channel.pipeline().addLast(link);
+      if (pending.size() > pendingPerLoop) {
+        // Refusing the newest instead would let idle sockets lock honest clients out.
+        Accepted oldest = pending.iterator().next();
+        pending.remove(oldest);
+        oldest.connection.close(
+            new GrapheneException(Reason.OVERLOADED, "too many handshakes are pending"));
+        oldest.abort();
+      }
+    }
+
+    void tick() {
+      List.copyOf(all).forEach(link -> link.connection.tick());
+    }
+
+    void closeAll(GrapheneException why) {
+      execute(() -> List.copyOf(all).forEach(link -> link.connection.close(why)));
+    }
+
+    private final class Accepted extends ChannelLink {
+      final InstanceConnection connection = drive(engine.accept(Loop.this, this));
+      private boolean authenticated;
+
+      Accepted() {
+        super(Loop.this, null);
+      }
+
+      @Override
+      public void channelRead(ChannelHandlerContext context, Object message) {
+        super.channelRead(context, message);
+        if (!authenticated && connection.isAuthenticated()) {
+          authenticated = true;
+          pending.remove(this);
+        }
+      }
+
+      @Override
+      public void channelInactive(ChannelHandlerContext context) {
+        all.remove(this);
+        pending.remove(this);
+        super.channelInactive(context);
+        open.decrementAndGet();
+      }
+    }
+  }
+}

@@ -1,0 +1,143 @@
+package io.graphene.internal.receipt;
+
+import io.graphene.GrapheneException;
+import io.graphene.Reason;
+import io.graphene.internal.crypto.Hash;
+import io.graphene.internal.crypto.SigningKey;
+import io.graphene.internal.crypto.SuiteSpec;
+import io.graphene.internal.handshake.Agreement;
+import io.graphene.internal.handshake.SignedDelegation;
+import io.graphene.internal.trust.KeyId;
+import io.graphene.internal.wire.Frame;
+import io.graphene.internal.wire.Writer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+
+/** Signs one session's outgoing messages and verifies its incoming ones, a batch at a time. */
+public final class Notary {
+  /** The most bytes that one layer's signature takes in a SIGN frame. */
+  private static final int SIGNATURE_ROOM = 540;
+
+  private static final byte[] NO_REQUEST = {};
+
+  private final Agreement agreement;
+  private final Direction outgoing;
+  private final Direction incoming;
+
+  /** A signed batch: its frame, and each message's receipt. */
+  public record Batch(Frame.Sign frame, List<SignedReceipt> receipts) {}
+
+  /** Creates the notary of a session whose calls are signed. */
+  public Notary(Agreement agreement) {
+    this.agreement = agreement;
+    SignedDelegation peer = agreement.peer().proof();
+    outgoing = new Direction(agreement.own(), peer.record().id());
+    incoming = new Direction(peer, agreement.own().record().id());
+  }
+
+  /** Returns the most bytes that a SIGN frame takes. */
+  public int frameRoom() {
+    return SIGNATURE_ROOM * agreement.temporaryKeys().size();
+  }
+
+  /** Signs messages at a session age in milliseconds. See {@link Frame.Sign} for the number. */
+  public Batch sign(long number, long age, List<Content> messages) {
+    List<byte[]> signatures = new ArrayList<>();
+    List<SignedReceipt> receipts =
+        outgoing.attest(
+            age,
+            messages,
+            (layer, time, root) -> {
+              SigningKey key = agreement.temporaryKeys().get(layer);
+              signatures.add(key.sign(Origin.signedPart(messages.size(), root)));
+              return signatures.get(layer);
+            });
+    return new Batch(new Frame.Sign(number, age, signatures), receipts);
+  }
+
+  /**
+   * Returns each message's receipt.
+   *
+   * @throws GrapheneException with {@link Reason#BAD_SIGNATURE} unless the frame signs them all
+   */
+  public List<SignedReceipt> verify(Frame.Sign frame, List<Content> messages) {
+    if (messages.isEmpty() || frame.signatures().size() != agreement.temporaryKeys().size()) {
+      throw Origin.untrue("is missing, or has the wrong count of signatures");
+    }
+    return incoming.attest(
+        frame.age(),
+        messages,
+        (layer, time, root) -> {
+          byte[] signature = frame.signatures().get(layer);
+          incoming.origin.checkBatch(layer, time, messages.size(), root, signature);
+          return signature;
+        });
+  }
+
+  /** Makes or checks one layer's signature over a root, and returns it. */
+  private interface Seal {
+    byte[] over(int layer, long time, byte[] root);
+  }
+
+  private final class Direction {
+    final Origin origin;
+    private final byte[][] contexts;
+
+    Direction(SignedDelegation signer, KeyId recipient) {
+      SuiteSpec suite = agreement.proposal().suite();
+      origin = new Origin(signer, recipient, suite, agreement.hash());
+      contexts = new byte[suite.layers().size()][];
+      Arrays.setAll(contexts, origin::context);
+    }
+
+    List<SignedReceipt> attest(long age, List<Content> messages, Seal seal) {
+      long time = origin.signer().delegation().time() + age;
+      SignedReceipt.Proof[][] proofs = new SignedReceipt.Proof[messages.size()][contexts.length];
+      for (int layer = 0; layer < contexts.length; layer++) {
+        Hash hash = origin.suite().layers().get(layer).hash();
+        List<Statement> statements = new ArrayList<>(messages.size());
+        List<byte[]> leaves = new ArrayList<>(messages.size());
+        for (Content message : messages) {
+          Statement statement = state(layer, hash, time, message);
+          statements.add(statement);
+          leaves.add(statement.hash(hash));
+        }
+        MerkleTree tree = new MerkleTree(hash, leaves);
+        byte[] signature = seal.over(layer, time, tree.root());
+        for (int i = 0; i < proofs.length; i++) {
+          SignedReceipt request = messages.get(i).request();
+          proofs[i][layer] =
+              new SignedReceipt.Proof(
+                  statements.get(i),
+                  leaves.get(i),
+                  request == null ? null : request.proofs().get(layer).statement(),
+                  tree.path(i),
+                  signature);
+        }
+      }
+      List<SignedReceipt> receipts = new ArrayList<>(proofs.length);
+      for (int i = 0; i < proofs.length; i++) {
+        receipts.add(new SignedReceipt(origin, i, proofs.length, List.of(proofs[i])));
+      }
+      return receipts;
+    }
+
+    private Statement state(int layer, Hash hash, long time, Content message) {
+      Writer saltInput =
+          Writer.labelled("graphene salt").flag(origin.isResponse()).number(message.number());
+      SignedReceipt request = message.request();
+      return new Statement(
+          contexts[layer],
+          message.number(),
+          time,
+          message.method(),
+          message.headers(),
+          message.status(),
+          message.body().finish(layer),
+          Arrays.copyOf(
+              hash.prf(agreement.saltKeys().get(layer), saltInput).expose(), Statement.SALT),
+          request == null ? NO_REQUEST : request.proofs().get(layer).hash());
+    }
+  }
+}

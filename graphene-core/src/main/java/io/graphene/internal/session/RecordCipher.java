@@ -1,0 +1,103 @@
+package io.graphene.internal.session;
+
+import io.graphene.internal.crypto.Aead;
+import io.graphene.internal.crypto.Secret;
+import io.graphene.internal.crypto.SuiteSpec;
+import io.graphene.internal.wire.Message;
+import io.graphene.internal.wire.MessageType;
+import io.graphene.internal.wire.Slice;
+import io.graphene.internal.wire.Writer;
+import java.util.Arrays;
+import java.util.List;
+
+/**
+ * Seals or opens one direction of one connection, through every layer of the suite. It owns the
+ * record counter, which is the nonce. What it returns lies in a buffer of the thread's own, and is
+ * valid until that thread next seals or opens.
+ */
+public final class RecordCipher implements AutoCloseable {
+  /** Records under one key: at most 4 GiB, far inside AES-GCM's limits. */
+  static final long RECORDS_PER_KEY = 1 << 16;
+
+  static final int KEY = 32;
+
+  // Two buffers each, since every layer reads what the last one wrote.
+  private static final ThreadLocal<byte[][]> SEALED =
+      ThreadLocal.withInitial(RecordCipher::buffers);
+  private static final ThreadLocal<byte[][]> OPENED =
+      ThreadLocal.withInitial(RecordCipher::buffers);
+
+  private final List<SuiteSpec.Layer> layers;
+  private final Secret[] keys;
+  private final Aead[] ciphers;
+  private long counter;
+
+  /** Takes ownership of one key for each layer. */
+  RecordCipher(SuiteSpec suite, Secret[] keys) {
+    this.layers = suite.layers();
+    this.keys = keys;
+    this.ciphers = new Aead[keys.length];
+    Arrays.setAll(ciphers, i -> new Aead(layers.get(i).encryption(), keys[i]));
+  }
+
+  /** Returns a whole REQ or RES, header and all. */
+  public Slice sealRecord(MessageType type, boolean early, Slice frames) {
+    int length = frames.length() + Aead.TAG * ciphers.length;
+    return seal(Message.Sealed.prefix(type, early, length), frames);
+  }
+
+  /** Returns a record's frames. */
+  public Slice openRecord(Message.Sealed record) {
+    Slice ciphertext = record.ciphertext();
+    return open(
+        Message.Sealed.prefix(record.type(), record.early(), ciphertext.length()), ciphertext);
+  }
+
+  /** Returns the associated data, followed by the ciphertext. */
+  Slice seal(byte[] associated, Slice plaintext) {
+    byte[][] buffers = SEALED.get();
+    Slice text = plaintext;
+    for (int i = 0; i < ciphers.length; i++) {
+      text = ciphers[i].seal(counter, associated, text, buffers[i % 2], associated.length);
+    }
+    count();
+    Slice.of(associated).copyTo(text.array(), 0);
+    return new Slice(text.array(), 0, associated.length + text.length());
+  }
+
+  Slice open(byte[] associated, Slice ciphertext) {
+    byte[][] buffers = OPENED.get();
+    Slice text = ciphertext;
+    for (int i = ciphers.length - 1; i >= 0; i--) {
+      text = ciphers[i].open(counter, associated, text, buffers[i % 2]);
+    }
+    count();
+    return text;
+  }
+
+  @Override
+  public void close() {
+    for (int i = 0; i < keys.length; i++) {
+      keys[i].close();
+      ciphers[i].close();
+    }
+  }
+
+  private void count() {
+    if (++counter % RECORDS_PER_KEY != 0) {
+      return;
+    }
+    for (int i = 0; i < keys.length; i++) {
+      try (Secret old = keys[i];
+          Secret next = layers.get(i).hash().prf(old, Writer.labelled("graphene next key"))) {
+        ciphers[i].close();
+        keys[i] = next.part(0, KEY);
+        ciphers[i] = new Aead(layers.get(i).encryption(), keys[i]);
+      }
+    }
+  }
+
+  private static byte[][] buffers() {
+    return new byte[2][Message.Sealed.MAX_FRAMES + 512];
+  }
+}

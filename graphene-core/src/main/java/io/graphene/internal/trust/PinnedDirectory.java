@@ -1,0 +1,70 @@
+package io.graphene.internal.trust;
+
+import io.graphene.GrapheneException;
+import io.graphene.Reason;
+import io.graphene.internal.crypto.X25519Key;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** A directory of pinned keys. Nothing in it changes, and nothing is revoked. */
+public final class PinnedDirectory implements KeyDirectory {
+  private final PinnedIdentity identity;
+  private final Pins pins;
+
+  /** Trusts the pins and nothing else. */
+  public PinnedDirectory(PinnedIdentity identity, Pins pins) {
+    this.identity = identity;
+    this.pins = pins;
+  }
+
+  @Override
+  public Credentials self() {
+    return identity.credentials();
+  }
+
+  @Override
+  public CompletableFuture<KeyRecord> record(KeyId key) {
+    return found(
+        pins.records().get(key), Reason.UNKNOWN_KEY, () -> "key " + key + " is not pinned");
+  }
+
+  @Override
+  public CompletableFuture<SealingKey> sealingKey(String name) {
+    return found(pins.sealingKeys().get(name), Reason.UNKNOWN_NAME, () -> name + " is not pinned");
+  }
+
+  @Override
+  public void doubtSealingKey(String name) {}
+
+  @Override
+  public CompletableFuture<X25519Key> sealingSecret(long epoch) {
+    return found(
+        epoch == PinnedIdentity.EPOCH ? identity.sealingSecret() : null,
+        Reason.WRONG_SERVER,
+        () -> "no sealing key has epoch " + epoch);
+  }
+
+  @Override
+  public void checkStanding(KeyId key) {}
+
+  @Override
+  public Optional<Duration> revocationAge() {
+    return Optional.empty();
+  }
+
+  @Override
+  public void onRevocation(Runnable listener) {}
+
+  @Override
+  public void close() {}
+
+  private static <T> CompletableFuture<T> found(
+      @Nullable T value, Reason reason, Supplier<String> message) {
+    return value == null
+        ? CompletableFuture.failedFuture(new GrapheneException(reason, message.get()))
+        : CompletableFuture.completedFuture(value);
+  }
+}
