@@ -1,0 +1,162 @@
+package io.graphene.client;
+
+import static java.util.Objects.requireNonNull;
+
+import io.graphene.ConnectionPolicy;
+import io.graphene.EventListener;
+import io.graphene.GrapheneException;
+import io.graphene.Identity;
+import io.graphene.Reason;
+import io.graphene.Request;
+import io.graphene.Response;
+import io.graphene.Suite;
+import io.graphene.TrustAnchor;
+import io.graphene.client.internal.ClientRuntime;
+import io.graphene.client.internal.Directories;
+import io.graphene.client.internal.Target;
+import io.graphene.internal.call.OutgoingRequest;
+import io.graphene.internal.crypto.SuiteSpec;
+import io.graphene.internal.engine.ClientSettings;
+import io.graphene.internal.engine.Limits;
+import io.graphene.internal.handshake.Proposal;
+import io.graphene.internal.netty.Resolver;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Calls one service. A client is safe for many threads, and one serves a whole process: its calls
+ * share a session and a connection, which it makes, remakes and renews by itself.
+ *
+ * <p>A call runs at most once. It is sent again only if it is {@linkplain Request#idempotent
+ * idempotent}, or if the instance has vouched that it did not run.
+ */
+public interface GrapheneClient extends AutoCloseable {
+  /** Starts building a client that calls as this identity. */
+  static Builder builder(Identity identity) {
+    return new Builder(identity);
+  }
+
+  /**
+   * Makes a call and waits for its response. An interrupt cancels the call.
+   *
+   * @throws GrapheneException if the call fails
+   * @throws IllegalStateException if this thread is an event loop, which must use {@link
+   *     #sendAsync}
+   */
+  Response send(Request request);
+
+  /**
+   * Makes a call. The future fails with a {@link GrapheneException}, and cancelling it cancels the
+   * call. It completes on an event loop, so an action that blocks needs an executor of its own.
+   */
+  CompletableFuture<Response> sendAsync(Request request);
+
+  /** Fails the calls in flight with {@link Reason#CLOSED}, and ends the session. */
+  @Override
+  void close();
+
+  /** Builds a client. Only {@link #target} is required. */
+  final class Builder {
+    private final Identity identity;
+    private @Nullable Target target;
+    private @Nullable TrustAnchor pins;
+    private Suite suite = Suite.DEFAULT;
+    private boolean signed = true;
+    private @Nullable ConnectionPolicy policy;
+    private Duration timeout = ClientSettings.DEFAULT_TIMEOUT;
+    private int maxBody = Limits.DEFAULT_MAX_BODY;
+    private EventListener events = EventListener.NONE;
+    private Clock clock = Clock.systemUTC();
+
+    private Builder(Identity identity) {
+      this.identity = requireNonNull(identity);
+    }
+
+    /**
+     * Names the service and where to reach it: {@code NAME@HOST:PORT}. More addresses may follow,
+     * after commas, and are tried in order.
+     *
+     * @throws IllegalArgumentException if it is not in that form
+     */
+    public Builder target(String target) {
+      this.target = Target.parse(target);
+      return this;
+    }
+
+    /** Trusts these pinned keys, and uses no key server. */
+    public Builder pinnedKeys(TrustAnchor pins) {
+      this.pins = requireNonNull(pins);
+      return this;
+    }
+
+    /** Sets the suite, which the instance must accept. The default is {@link Suite#DEFAULT}. */
+    public Builder suite(Suite suite) {
+      this.suite = requireNonNull(suite);
+      return this;
+    }
+
+    /** Turns message signatures and receipts off, which the instance must permit. */
+    public Builder unsigned() {
+      this.signed = false;
+      return this;
+    }
+
+    /**
+     * Sets what happens to an idle connection. The default is to keep it open or, in {@link
+     * Suite#PAPER}, to close it and reconnect.
+     */
+    public Builder connectionPolicy(ConnectionPolicy policy) {
+      this.policy = requireNonNull(policy);
+      return this;
+    }
+
+    /** Sets the deadline of requests that have none of their own. The default is 30 seconds. */
+    public Builder timeout(Duration timeout) {
+      this.timeout = OutgoingRequest.checkTimeout(timeout);
+      return this;
+    }
+
+    /** Sets the largest request or response body. The default is 16 MiB. */
+    public Builder maxBodyBytes(int bytes) {
+      this.maxBody = Limits.checkMaxBody(bytes);
+      return this;
+    }
+
+    /** Sets what hears of handshakes, reconnections and calls. */
+    public Builder eventListener(EventListener events) {
+      this.events = requireNonNull(events);
+      return this;
+    }
+
+    /** Sets the clock that dates handshakes, for tests. Timers never use it. */
+    public Builder clock(Clock clock) {
+      this.clock = requireNonNull(clock);
+      return this;
+    }
+
+    /**
+     * Returns the client. It connects when it has its first call.
+     *
+     * @throws IllegalStateException if there is no target
+     */
+    public GrapheneClient build() {
+      if (target == null) {
+        throw new IllegalStateException("a client needs a target, such as prod/orders@host:7443");
+      }
+      ConnectionPolicy usual =
+          suite.equals(Suite.PAPER) ? ConnectionPolicy.RECONNECT : ConnectionPolicy.KEEP_OPEN;
+      ClientSettings settings =
+          new ClientSettings(
+              new Proposal(target.name(), (SuiteSpec) suite, signed),
+              Objects.requireNonNullElse(policy, usual),
+              timeout,
+              maxBody,
+              events);
+      return new ClientRuntime(
+          Directories.open(identity, pins), clock, settings, target.addresses(), Resolver.SYSTEM);
+    }
+  }
+}
