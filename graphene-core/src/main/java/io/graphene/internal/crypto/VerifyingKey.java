@@ -8,8 +8,10 @@ import io.graphene.internal.wire.Writer;
 import java.io.IOException;
 import java.math.BigInteger;
 import java.security.GeneralSecurityException;
+import java.security.PublicKey;
 import java.security.Signature;
 import java.security.SignatureException;
+import java.security.interfaces.RSAKey;
 import java.security.spec.X509EncodedKeySpec;
 import java.util.Arrays;
 import java.util.HexFormat;
@@ -51,6 +53,7 @@ public final class VerifyingKey {
   private final Signing algorithm;
   private final byte[] encoded;
   private @Nullable Signature verifier;
+  private int rsaSize;
 
   VerifyingKey(Signing algorithm, byte[] encoded) {
     this.algorithm = algorithm;
@@ -148,11 +151,17 @@ public final class VerifyingKey {
   private synchronized boolean providerVerifies(byte[] message, byte[] signature) {
     try {
       if (verifier == null) {
-        Signature fresh = Schemes.signature(algorithm);
-        fresh.initVerify(
+        PublicKey key =
             Providers.keyFactory(Schemes.keyType(algorithm))
-                .generatePublic(new X509EncodedKeySpec(encoded)));
+                .generatePublic(new X509EncodedKeySpec(encoded));
+        rsaSize = key instanceof RSAKey rsa ? (rsa.getModulus().bitLength() + 7) / 8 : 0;
+        Signature fresh = Schemes.signature(algorithm);
+        fresh.initVerify(key);
         verifier = fresh;
+      }
+      // Bouncy Castle would take an RSA signature with its leading zeros left off.
+      if (rsaSize != 0 && signature.length != rsaSize) {
+        return false;
       }
       verifier.update(message);
       return verifier.verify(signature);

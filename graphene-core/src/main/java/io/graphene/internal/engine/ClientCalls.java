@@ -1,6 +1,7 @@
 package io.graphene.internal.engine;
 
 import io.graphene.Peer;
+import io.graphene.Reason;
 import io.graphene.internal.call.OutgoingRequest;
 import io.graphene.internal.call.ResponseValue;
 import io.graphene.internal.mux.IncomingMessage;
@@ -125,6 +126,9 @@ final class ClientCalls {
     attempt.forget();
     if (!reset.mayHaveRun()) {
       call.number = 0;
+    }
+    if (reset.why().reason() == Reason.UNREACHABLE) {
+      engine.deadEnd(connection);
     }
     // The PONG before this has corrected the session's age, so the next attempt is in time.
     boolean misjudged =

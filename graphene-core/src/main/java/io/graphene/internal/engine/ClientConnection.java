@@ -222,8 +222,10 @@ public final class ClientConnection extends Connection {
       if (message instanceof Message.Exp) {
         engine.settings.events().reconnection(false);
         early.sessionIsOver();
-        throw new GrapheneException(
-            Reason.SESSION_EXPIRED, "the instance no longer has the session");
+        ClientConnection.this.end(
+            new GrapheneException(Reason.SESSION_EXPIRED, "the instance no longer has the session"),
+            false);
+        return;
       }
       throw message instanceof Message.ClearErr err
           ? new GrapheneException(

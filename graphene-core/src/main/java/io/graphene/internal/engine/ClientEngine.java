@@ -195,6 +195,26 @@ public final class ClientEngine {
     }
   }
 
+  /** Takes a front end's hint that it is shutting down. The session can go on through another. */
+  void detour(ClientConnection connection, boolean idle) {
+    if (connection.equals(current)) {
+      redial.skip();
+      if (idle) {
+        connection.close(Connection.FINISHED);
+      } else {
+        moveOn();
+      }
+    }
+  }
+
+  /** Takes an instance's word that what lies behind it is down. Another instance may do better. */
+  void deadEnd(ClientConnection connection) {
+    if (connection.equals(current) && redial.mayTryElsewhere(network.now())) {
+      redial.skip();
+      moveOn();
+    }
+  }
+
   /** Returns whether a connection takes no more calls, and ends its session when it closes. */
   boolean isRetired(ClientConnection connection) {
     return closed || !connection.equals(current);

@@ -105,10 +105,13 @@ final class ClientEstablished extends Established {
 
   @Override
   public void receive(Message message) {
-    if (!(message instanceof Message.Res res)) {
+    if (message instanceof Message.Res res) {
+      receiveFrames(requireNonNull(opener).openRecord(res));
+    } else if (message instanceof Message.ClearErr hint && hint.reason() == Reason.DRAINING) {
+      engine.detour(connection, isIdle());
+    } else {
       throw Connection.unexpected(message);
     }
-    receiveFrames(requireNonNull(opener).openRecord(res));
     engine.pump();
     closeIfRetired();
   }

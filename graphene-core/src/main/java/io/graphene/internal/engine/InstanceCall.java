@@ -102,6 +102,11 @@ public final class InstanceCall implements IncomingRequest {
     return calls.connection.id();
   }
 
+  /** Returns the far end of the connection as HOST:PORT, which may be a front end's. */
+  public String remote() {
+    return calls.connection.link.remote();
+  }
+
   /** Returns the connection's thread. */
   public Driver driver() {
     return calls.connection.driver;

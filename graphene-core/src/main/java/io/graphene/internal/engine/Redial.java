@@ -23,10 +23,12 @@ final class Redial {
   private @Nullable GrapheneException lastFailure;
   private long moveEvery;
   private long moveAt;
+  private long hintedAt;
 
   Redial(int addresses, long now) {
     this.addresses = addresses;
     this.notBefore = now;
+    this.hintedAt = now - LONGEST_PAUSE;
   }
 
   int address() {
@@ -43,6 +45,20 @@ final class Redial {
     return lastFailure;
   }
 
+  /** Has the next connection go to the next address. */
+  void skip() {
+    address = (address + 1) % addresses;
+  }
+
+  /** Returns, at most once a second, whether to leave an instance whose target is down. */
+  boolean mayTryElsewhere(long now) {
+    if (now - hintedAt < LONGEST_PAUSE) {
+      return false;
+    }
+    hintedAt = now;
+    return true;
+  }
+
   void succeeded() {
     failures = 0;
     lastFailure = null;
@@ -52,7 +68,7 @@ final class Redial {
   boolean failed(GrapheneException why, long now) {
     lastFailure = why;
     failures++;
-    address = (address + 1) % addresses;
+    skip();
     int round = failures / addresses;
     boolean giveUp = round >= rounds(why.reason());
     if (failures % addresses == 0) {

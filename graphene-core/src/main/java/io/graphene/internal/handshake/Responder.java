@@ -70,6 +70,7 @@ public final class Responder {
 
   /** One PUB that was sealed to this name. */
   private final class Opened {
+    private final long epoch;
     private final NoiseNk noise;
     private final byte[] theirEphemeral;
     private final byte[] noiseHash;
@@ -79,6 +80,7 @@ public final class Responder {
 
     Opened(Message.Pub pub, X25519Key sealingKey, @Nullable Agreement old) {
       this.old = old;
+      epoch = pub.epoch();
       renewed = old == null ? Party.NOT_RENEWING : old.hash();
       theirEphemeral = NoiseNk.ephemeralOf(pub.noise());
       noise = NoiseNk.forSealingKey(pub.epoch(), sealingKey.publicValue());
@@ -115,7 +117,7 @@ public final class Responder {
     }
 
     private Answer admit(SignedDelegation proof, Payload.Offer offer) {
-      Credentials self = party.directory().self();
+      Credentials self = party.directory().selfFor(epoch);
       String callerName = proof.record().name();
       Proposal proposal = new Proposal(self.record().name(), offer.suite(), offer.signed());
       // Authenticate first: a stranger learns nothing of the policy, and costs no new key.

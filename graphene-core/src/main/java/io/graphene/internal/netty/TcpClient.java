@@ -11,9 +11,14 @@ import io.graphene.internal.engine.Network;
 import io.graphene.internal.handshake.Party;
 import io.graphene.internal.mux.Link;
 import io.netty.bootstrap.Bootstrap;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelOption;
+import io.netty.util.concurrent.PromiseCombiner;
 import java.net.InetSocketAddress;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ScheduledFuture;
 import java.util.function.Function;
@@ -26,6 +31,7 @@ public final class TcpClient extends LoopDriver implements Network {
   private final List<HostLookup> hosts;
   private final Bootstrap bootstrap;
   private final ClientEngine engine;
+  private final Set<Channel> sockets = new HashSet<>();
   private @Nullable ScheduledFuture<?> timer;
   private long timerDue;
 
@@ -45,17 +51,20 @@ public final class TcpClient extends LoopDriver implements Network {
     return engine;
   }
 
-  /** Closes the engine and gives the loop back. Call it once. */
+  /** Closes the engine and, once its last words have left, gives the loop back. Call it once. */
   public CompletableFuture<Void> close() {
-    return CompletableFuture.runAsync(
-            () -> {
-              engine.close();
-              if (timer != null) {
-                timer.cancel(false);
-              }
-            },
-            this)
-        .whenComplete((closed, failure) -> SharedLoops.release());
+    CompletableFuture<Void> done = new CompletableFuture<>();
+    execute(
+        () -> {
+          engine.close();
+          if (timer != null) {
+            timer.cancel(false);
+          }
+          PromiseCombiner all = new PromiseCombiner(loop());
+          List.copyOf(sockets).forEach(socket -> all.add(socket.closeFuture()));
+          all.finish(loop().<Void>newPromise().addListener(closed -> done.complete(null)));
+        });
+    return done.whenComplete((closed, failure) -> SharedLoops.release());
   }
 
   @Override
@@ -101,18 +110,19 @@ public final class TcpClient extends LoopDriver implements Network {
 
   private void dial(
       HostLookup host, InetSocketAddress socket, ChannelLink link, ClientConnection connection) {
-    bootstrap
-        .handler(link)
-        .connect(socket)
-        .addListener(
-            connected -> {
-              if (connected.isSuccess()) {
-                connection.opened();
-              } else {
-                host.failed();
-                connection.lost(Reason.UNREACHABLE, whyNot(connected.cause()));
-              }
-            });
+    ChannelFuture connecting = bootstrap.handler(link).connect(socket);
+    connecting.addListener(
+        connected -> {
+          if (connected.isSuccess()) {
+            Channel channel = connecting.channel();
+            sockets.add(channel);
+            channel.closeFuture().addListener(closed -> sockets.remove(channel));
+            connection.opened();
+          } else {
+            host.failed();
+            connection.lost(Reason.UNREACHABLE, whyNot(connected.cause()));
+          }
+        });
   }
 
   private static String whyNot(Throwable cause) {

@@ -16,6 +16,11 @@ public interface KeyDirectory extends AutoCloseable {
   /** Returns the credentials for the next handshake. They change when the root key rotates. */
   Credentials self();
 
+  /** Returns the credentials that answer a PUB sealed to this epoch. */
+  default Credentials selfFor(long epoch) {
+    return self();
+  }
+
   /** Finds the record of a key that may start a session. */
   CompletableFuture<KeyRecord> record(KeyId key);
 
