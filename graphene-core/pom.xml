@@ -81,6 +81,28 @@
   <build>
     <plugins>
       <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>pure-java</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <includes>
+                <include>**/KeysTest.java</include>
+                <include>**/ForeignNoiseTest.java</include>
+                <include>**/TcpListenerTest.java</include>
+              </includes>
+              <reportNameSuffix>pure-java</reportNameSuffix>
+              <systemPropertyVariables>
+                <graphene.native>false</graphene.native>
+              </systemPropertyVariables>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <executions>
           <execution>
