@@ -63,7 +63,7 @@ public final class Table {
       return number(figure);
     }
     return cell instanceof Integer || cell instanceof Long
-        ? String.format(Locale.ROOT, "%,d", cell)
+        ? String.format(Locale.ROOT, "%,d", ((Number) cell).longValue())
         : cell.toString().replace("|", "\\|");
   }
 
