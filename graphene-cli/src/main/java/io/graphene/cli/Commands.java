@@ -1,0 +1,34 @@
+package io.graphene.cli;
+
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+
+/** Every command, in the order of the help page. A command's class loads only when it is used. */
+final class Commands {
+  private static final Map<String, Supplier<Object>> BY_NAME = new LinkedHashMap<>();
+  private static final Set<String> SERVICES = Set.of("instance", "cfe", "tunnel");
+
+  // Lambdas, since a constructor reference would load its class at once.
+  static {
+    BY_NAME.put("completion", () -> new CompletionCommand());
+  }
+
+  private Commands() {}
+
+  /** Returns the command that the arguments start with or, if there is none, all of them. */
+  static List<Object> neededFor(List<String> args) {
+    Supplier<Object> named = args.isEmpty() ? null : BY_NAME.get(args.get(0));
+    return named != null
+        ? List.of(named.get())
+        : BY_NAME.values().stream().map(Supplier::get).toList();
+  }
+
+  /** Returns whether the arguments start something that runs until it is stopped. */
+  static boolean isService(List<String> args) {
+    return (!args.isEmpty() && SERVICES.contains(args.get(0)))
+        || (args.size() > 1 && args.subList(0, 2).equals(List.of("cks", "run")));
+  }
+}
