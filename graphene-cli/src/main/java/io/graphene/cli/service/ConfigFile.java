@@ -1,0 +1,189 @@
+package io.graphene.cli.service;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonLocation;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.dataformat.toml.TomlMapper;
+import io.graphene.cli.command.Errors;
+import io.graphene.cli.command.Parsers;
+import io.graphene.internal.log.Text;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Model.ArgSpec;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.ParameterException;
+
+/**
+ * A service's configuration file. Its keys are read off the command's flags, and its values go
+ * through the flags' own parser, so the two cannot drift apart.
+ */
+final class ConfigFile {
+  private static final int MAX_SIZE = 1 << 20;
+  private static final Set<String> NOT_KEYS = Set.of("config", "help");
+
+  private final Path path;
+  private final CommandSpec typed;
+  private byte @Nullable [] tried;
+  private byte @Nullable [] seen;
+  private @Nullable Map<String, List<String>> atStart;
+  private Map<String, List<String>> latest = Map.of();
+
+  /** Reads nothing yet. The command's typed flags will override the file. */
+  ConfigFile(Path path, CommandSpec typed) {
+    this.path = path;
+    this.typed = typed;
+  }
+
+  /**
+   * Returns a new command of the same class, with the file's values and then the typed flags.
+   *
+   * @throws IllegalArgumentException if the file cannot be used
+   */
+  Object load() {
+    CommandLine parser = Parsers.configure(new CommandLine(typed.userObject().getClass()));
+    parser.getCommandSpec().parent(typed.parent());
+    Map<String, ArgSpec> flags = byKey(parser.getCommandSpec().args());
+    Map<String, ArgSpec> given = byKey(typed.commandLine().getParseResult().matchedArgs());
+    Map<String, List<String>> arguments = argumentsByKey(flags);
+    arguments.keySet().removeAll(given.keySet());
+    try {
+      parser.parseArgs(arguments.values().stream().flatMap(List::stream).toArray(String[]::new));
+    } catch (ParameterException e) {
+      throw invalid(Errors.describe(e).replaceFirst("Invalid value for option '--", "the key '"));
+    }
+    given.forEach((key, flag) -> Objects.requireNonNull(flags.get(key)).setValue(flag.getValue()));
+    latest = arguments;
+    atStart = Objects.requireNonNullElse(atStart, arguments);
+    return parser.getCommand();
+  }
+
+  /**
+   * Returns whether the file differs from what was last loaded, and has stayed the same since the
+   * last look, so that one which is still being written is left alone.
+   */
+  boolean hasChanged() {
+    byte[] before = seen;
+    try {
+      seen = read();
+    } catch (IOException e) {
+      seen = null;
+    }
+    return Arrays.equals(seen, before) && !Arrays.equals(seen, tried);
+  }
+
+  Set<String> keysChangedSinceStart() {
+    Map<String, List<String>> first = Objects.requireNonNull(atStart);
+    return Stream.concat(first.keySet().stream(), latest.keySet().stream())
+        .filter(key -> !Objects.equals(first.get(key), latest.get(key)))
+        .collect(Collectors.toSet());
+  }
+
+  private Map<String, List<String>> argumentsByKey(Map<String, ArgSpec> flags) {
+    Map<String, List<String>> arguments = new TreeMap<>();
+    for (Map.Entry<String, JsonNode> entry : parse().properties()) {
+      String key = entry.getKey().toLowerCase(Locale.ROOT).replace('_', '-');
+      ArgSpec flag = flags.get(key);
+      if (flag == null) {
+        String known = String.join(", ", flags.keySet());
+        throw invalid("unknown key " + Text.quoted(entry.getKey()) + "; the keys are " + known);
+      }
+      if (arguments.put(key, arguments(key, flag, entry.getValue())) != null) {
+        throw invalid("the key '" + key + "' is there twice; remove one");
+      }
+    }
+    return arguments;
+  }
+
+  private List<String> arguments(String key, ArgSpec flag, JsonNode value) {
+    if (flag.type() == boolean.class) {
+      if (!value.isBoolean()) {
+        throw invalid("the key '" + key + "' takes true or false, with no quotes");
+      }
+      return value.booleanValue() ? List.of("--" + key) : List.of();
+    }
+    List<String> arguments = new ArrayList<>();
+    for (JsonNode item : value.isArray() && flag.isMultiValue() ? value : List.of(value)) {
+      if (!item.isTextual() && !item.isIntegralNumber()) {
+        String shape =
+            flag.isMultiValue() ? "a list, such as [\"a\", \"b\"]" : "one value in quotes";
+        throw invalid("the key '" + key + "' takes " + shape);
+      }
+      String text = item.asText().strip();
+      if (text.isEmpty()) {
+        throw invalid("the key '" + key + "' is empty; give it a value, or remove it");
+      }
+      if (flag.auxiliaryTypes()[0] == Path.class) {
+        text = path.toAbsolutePath().resolveSibling(text).toString();
+      }
+      arguments.add(flag.isOption() ? "--" + key + "=" + text : text);
+    }
+    return arguments;
+  }
+
+  private JsonNode parse() {
+    try {
+      tried = null;
+      byte[] bytes = read();
+      tried = bytes;
+      if (bytes.length > MAX_SIZE) {
+        throw invalid("it is larger than " + Text.size(MAX_SIZE) + "; check the path");
+      }
+      String text = UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+      return new TomlMapper().readTree(text.replaceFirst("^\uFEFF", ""));
+    } catch (CharacterCodingException e) {
+      throw invalid("it is not UTF-8; save it in that encoding");
+    } catch (JsonProcessingException e) {
+      JsonLocation at = e.getLocation();
+      throw invalid(
+          "it is not TOML%s (%s); write lines such as listen = \"0.0.0.0:7443\""
+              .formatted(at == null ? "" : " at line " + at.getLineNr(), e.getOriginalMessage()));
+    } catch (IOException e) {
+      throw new IllegalArgumentException("cannot read the configuration: " + Errors.describe(e));
+    }
+  }
+
+  private byte[] read() throws IOException {
+    try (InputStream in = Files.newInputStream(path)) {
+      return in.readNBytes(MAX_SIZE + 1);
+    }
+  }
+
+  private static Map<String, ArgSpec> byKey(List<ArgSpec> flags) {
+    Map<String, ArgSpec> byKey = new TreeMap<>();
+    for (ArgSpec flag : flags) {
+      String name =
+          flag instanceof OptionSpec option ? option.longestName().substring(2) : flag.paramLabel();
+      byKey.put(name.toLowerCase(Locale.ROOT), flag);
+    }
+    byKey.keySet().removeAll(NOT_KEYS);
+    return byKey;
+  }
+
+  private IllegalArgumentException invalid(String why) {
+    return new IllegalArgumentException(this + ": " + why);
+  }
+
+  @Override
+  public String toString() {
+    return Text.printable(path.toString());
+  }
+}
