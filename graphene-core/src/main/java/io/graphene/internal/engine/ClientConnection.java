@@ -22,6 +22,7 @@ public final class ClientConnection extends Connection {
   final ClientEngine engine;
   private final @Nullable ClientSession resumed;
   private @Nullable ClientEstablished established;
+  private @Nullable Initiator sharedPub;
   private boolean awaitingResumption;
 
   /**
@@ -40,17 +41,26 @@ public final class ClientConnection extends Connection {
     static final long NOT_TOLD = Long.MAX_VALUE;
   }
 
-  ClientConnection(ClientEngine engine, Driver driver, Link link, @Nullable ClientSession resumed) {
+  ClientConnection(
+      ClientEngine engine,
+      Driver driver,
+      Link link,
+      @Nullable ClientSession resumed,
+      @Nullable Initiator sharedPub) {
     super(driver, link);
     this.engine = engine;
     this.resumed = resumed;
+    this.sharedPub = sharedPub;
   }
 
   /** Says that the transport is ready. */
   public void opened() {
     guarded(
         () -> {
-          if (resumed == null) {
+          if (sharedPub != null) {
+            become(new AwaitingAck(sharedPub));
+            sharedPub = null;
+          } else if (resumed == null) {
             await(
                 Initiator.start(engine.party, engine.settings.proposal(), null),
                 initiator -> become(new AwaitingAck(initiator)),
@@ -88,6 +98,9 @@ public final class ClientConnection extends Connection {
 
   @Override
   void ended(GrapheneException why, boolean tellPeer) {
+    if (sharedPub != null) {
+      sharedPub.erase();
+    }
     if (tellPeer && established != null) {
       link.close();
     } else {

@@ -6,6 +6,7 @@ import io.graphene.GrapheneException;
 import io.graphene.Reason;
 import io.graphene.Response;
 import io.graphene.internal.call.OutgoingRequest;
+import io.graphene.internal.handshake.Initiator;
 import io.graphene.internal.handshake.Party;
 import io.graphene.internal.mux.Budget;
 import io.graphene.internal.mux.StreamEnd;
@@ -53,6 +54,7 @@ public final class ClientEngine {
   private final Set<ClientConnection> connections = new LinkedHashSet<>();
   private @Nullable ClientConnection current;
   private @Nullable ClientSession session;
+  private @Nullable Initiator sharedPub;
   private boolean closed;
 
   /** Creates a client that connects when it has its first call. */
@@ -90,6 +92,14 @@ public final class ClientEngine {
     return call.result;
   }
 
+  /**
+   * Has the first connection send a PUB that other clients send too. Call it before the first call.
+   * The engine takes over this share of the initiator, and any later attempt makes its own PUB.
+   */
+  public void openWith(Initiator share) {
+    sharedPub = share;
+  }
+
   /** Checks deadlines, timers and the standing of keys. It may be called at any time. */
   public void tick() {
     long now = network.now();
@@ -114,6 +124,10 @@ public final class ClientEngine {
   /** Fails every call, and ends the session. */
   public void close() {
     closed = true;
+    if (sharedPub != null) {
+      sharedPub.erase();
+      sharedPub = null;
+    }
     GrapheneException why = clientClosed();
     List.copyOf(calls).forEach(call -> fail(call, why));
     dropSession(why);
@@ -294,9 +308,11 @@ public final class ClientEngine {
       return;
     }
     ClientSession resumed = session;
+    Initiator pub = sharedPub;
+    sharedPub = null;
     current =
         network.connect(
-            redial.address(), link -> new ClientConnection(this, network, link, resumed));
+            redial.address(), link -> new ClientConnection(this, network, link, resumed, pub));
     connections.add(current);
     network.wakeAt(now + Limits.TICK);
   }

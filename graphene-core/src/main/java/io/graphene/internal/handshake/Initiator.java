@@ -16,10 +16,14 @@ import io.graphene.internal.wire.Refusal;
 import io.graphene.internal.wire.Writer;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** The client's side of a handshake, from sending PUB until the answer. */
+/**
+ * The client's side of a handshake, from sending PUB until the answer. Each holder calls {@link
+ * #finish} or {@link #erase} once, and the last to do so erases the ephemeral keys.
+ */
 public final class Initiator {
   private final Party party;
   private final Proposal proposal;
@@ -27,7 +31,8 @@ public final class Initiator {
   private final X25519Key ephemeral = FreshKeys.x25519();
   private final List<KeyShare> shares;
   private final List<SigningKey> temporaryKeys;
-  private final NoiseNk noise;
+  private final NoiseNk afterPub;
+  private final AtomicInteger holders = new AtomicInteger(1);
   private final SignedDelegation own;
   private final Message.Pub pub;
 
@@ -38,7 +43,7 @@ public final class Initiator {
     Credentials self = party.directory().self();
     shares = proposal.suite().exchanges().stream().map(FreshKeys::share).toList();
     temporaryKeys = Party.temporaryKeys(proposal);
-    noise = NoiseNk.forSealingKey(sealingKey.epoch(), sealingKey.publicValue());
+    NoiseNk noise = NoiseNk.forSealingKey(sealingKey.epoch(), sealingKey.publicValue());
     noise.mix(ephemeral.publicValue(), ephemeral.agree(sealingKey.publicValue()));
     byte[] fields =
         new Payload.Offer(
@@ -54,6 +59,7 @@ public final class Initiator {
             Payload.binding(noise.hash(), renewed, fields));
     Payload payload = new Payload(fields, own.delegation(), own.signatures());
     pub = new Message.Pub(sealingKey.epoch(), noise.seal(payload.write(new Writer()).toArray()));
+    afterPub = noise;
   }
 
   /** Starts a new session, or the renewal of an old one. */
@@ -71,21 +77,34 @@ public final class Initiator {
     return pub;
   }
 
-  /** Takes the one answer to the PUB, and erases the ephemeral keys whatever it was. */
+  /** Adds a holder, so that the same PUB can go to one more instance. Only a holder may call it. */
+  public Initiator share() {
+    holders.incrementAndGet();
+    return this;
+  }
+
+  /** Takes one instance's answer to the PUB, and gives up this holder's claim whatever it was. */
   public CompletableFuture<Agreement> finish(Message answer) {
+    NoiseNk noise = new NoiseNk(afterPub);
     return CompletableFuture.completedFuture(answer)
-        .thenComposeAsync(this::read, party.workers())
-        .whenComplete((agreement, failure) -> erase());
+        .thenComposeAsync(message -> read(noise, message), party.workers())
+        .whenComplete(
+            (agreement, failure) -> {
+              noise.close();
+              erase();
+            });
   }
 
-  /** Erases the ephemeral keys of a handshake that will get no answer. */
+  /** Gives up the claim of a holder that will get no answer. */
   public void erase() {
-    ephemeral.close();
-    shares.forEach(KeyShare::close);
-    noise.close();
+    if (holders.decrementAndGet() == 0) {
+      ephemeral.close();
+      shares.forEach(KeyShare::close);
+      afterPub.close();
+    }
   }
 
-  private CompletableFuture<Agreement> read(Message answer) {
+  private CompletableFuture<Agreement> read(NoiseNk noise, Message answer) {
     if (answer instanceof Message.ClearErr err) {
       throw refusedUnread(err.reason());
     }
@@ -107,10 +126,10 @@ public final class Initiator {
     Payload payload = in.whole(Payload::read);
     return party.after(
         party.directory().record(payload.delegation().signerKey()),
-        record -> accept(payload.boundTo(record, noiseHash, renewed), payload.fields()));
+        record -> accept(noise, payload.boundTo(record, noiseHash, renewed), payload.fields()));
   }
 
-  private Agreement accept(SignedDelegation proof, byte[] fields) {
+  private Agreement accept(NoiseNk noise, SignedDelegation proof, byte[] fields) {
     VerifiedPeer peer =
         VerifiedPeer.verify(
             proof, own.delegation(), proposal.suite(), proposal.signed(), party.clock().millis());

@@ -26,16 +26,24 @@ final class NoiseNk implements AutoCloseable {
   private static final int KEY = 32;
   private static final byte[] NO_INFO = {};
 
-  private byte[] hash = Arrays.copyOf(NAME.getBytes(US_ASCII), HASH);
-  private Secret chain = new Secret(hash.clone());
+  private byte[] hash;
+  private Secret chain;
   private byte[] ephemeral = {};
 
   // Each key serves one payload and is then gone, so its nonce is always zero and never repeats.
   private @Nullable Aead key;
 
   NoiseNk(byte[] prologue, byte[] responderStatic) {
+    hash = Arrays.copyOf(NAME.getBytes(US_ASCII), HASH);
+    chain = new Secret(hash.clone());
     mixHash(prologue);
     mixHash(responderStatic);
+  }
+
+  /** Copies a handshake between its two messages, so that each answer can be read by itself. */
+  NoiseNk(NoiseNk other) {
+    hash = other.hash;
+    chain = other.chain.part(0, HASH);
   }
 
   /** Starts a handshake under Graphene's prologue. */
