@@ -52,6 +52,10 @@ final class Fleet implements AutoCloseable {
     return await().atMost(Duration.ofSeconds(60)).pollInterval(Duration.ofMillis(10));
   }
 
+  static CompletableFuture<Void> inBackground(Runnable work) {
+    return CompletableFuture.runAsync(work, task -> new Thread(task).start());
+  }
+
   static String address(int port) {
     return "127.0.0.1:" + port;
   }
