@@ -12,6 +12,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.graphene.Reason;
 import io.graphene.cfe.FrontEnd.State;
+import io.graphene.cfe.internal.FrontEndRuntime;
+import io.graphene.cfe.internal.pool.Roster;
+import io.graphene.cfe.internal.tcp.TcpRelay;
+import io.graphene.internal.netty.Address;
+import io.graphene.internal.netty.Resolver;
 import io.graphene.internal.wire.Message;
 import io.graphene.internal.wire.MessageType;
 import java.io.IOException;
@@ -19,11 +24,13 @@ import java.net.ConnectException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.FutureTask;
 import java.util.function.LongSupplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
@@ -34,6 +41,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** How bytes, closes and resets pass through. */
 @Execution(ExecutionMode.CONCURRENT)
+@Tag("every-transport")
 class RelayTest {
   private static final Message NOTICE = new Message.ClearErr(Reason.DRAINING);
   private static final Message RECORD = response(65_000);
@@ -161,14 +169,38 @@ class RelayTest {
   }
 
   @Test
-  void connectionsThatNeverOpenAreTimedOut() throws Exception {
-    Wire partial = fleet.own(Wire.to(frontEnd.port())).send(header(MessageType.PUB, 1000));
+  void theOldestGivesWayWhenUnfinishedOpeningsHoldTooManyBytes() throws Exception {
+    byte[] unfinished = Arrays.copyOf(header(MessageType.PUB, 60_000), 60_000);
+    FrontEnd busy = fleet.start(fleet.frontEndBuilder(instance.port()).ioThreads(1));
+    Wire oldest = fleet.own(Wire.to(busy.port())).send(header(MessageType.PUB, 1000));
 
-    partial.expect(new Message.ClearErr(Reason.CONNECTION_LOST)).expectEnd();
-    client.expectEnd();
+    for (int i = 0; i < 600; i++) {
+      fleet.own(Wire.to(busy.port())).send(unfinished);
+    }
 
-    partial.close();
-    awaitNoConnections();
+    oldest.expect(new Message.ClearErr(Reason.OVERLOADED));
+    fleet.own(Wire.to(busy.port())).send(recon(1));
+    instance.accept(recon(1));
+  }
+
+  @Test
+  void theOldestGivesWayWhenTooManyAreSilent() throws Exception {
+    Address address = Address.parse(Fleet.address(instance.port()));
+    FrontEnd small =
+        new FrontEndRuntime(
+            new Roster(List.of(address), null, Resolver.SYSTEM),
+            new TcpRelay.Settings(new Address(address.host(), 0), 1, 10, 2));
+    fleet.own(() -> small.shutdown(Duration.ZERO));
+    Wire oldest = fleet.own(Wire.to(small.port()));
+    Wire older = fleet.own(Wire.to(small.port()));
+
+    Wire newest = fleet.own(Wire.to(small.port()));
+
+    oldest.expectEnd();
+    for (Wire kept : List.of(older, newest)) {
+      kept.send(recon(1));
+      instance.accept(recon(1));
+    }
   }
 
   @Test

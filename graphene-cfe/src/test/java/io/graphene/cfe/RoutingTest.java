@@ -1,5 +1,6 @@
 package io.graphene.cfe;
 
+import static io.graphene.ConnectionPolicy.KEEP_OPEN;
 import static io.graphene.ConnectionPolicy.NEW_SESSION;
 import static io.graphene.ConnectionPolicy.RECONNECT;
 import static io.graphene.cfe.Fleet.soon;
@@ -8,10 +9,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.graphene.ConnectionPolicy;
 import io.graphene.Request;
+import io.graphene.Response;
+import io.graphene.cfe.FrontEnd.State;
 import io.graphene.client.GrapheneClient;
+import io.graphene.instance.GrapheneServer;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -62,6 +68,103 @@ class RoutingTest {
       new Random(size).nextBytes(body);
       assertThat(Arrays.equals(client.send(Request.of("echo", body)).body(), body)).isTrue();
     }
+  }
+
+  @Test
+  void aSessionOutlivesItsFrontEndAndAnyOrderOfInstances() {
+    FrontEnd first = fleet.frontEnd(a, b, c);
+    Fleet.Events events = new Fleet.Events();
+    GrapheneClient client = fleet.client(RECONNECT, events, first.port());
+    assertThat(whoThenIdle(client, first)).isEqualTo("a");
+
+    first.close();
+    FrontEnd second =
+        fleet.start(fleet.frontEndBuilder(c, b, a).listen(Fleet.address(first.port())));
+
+    assertThat(who(client)).isEqualTo("a");
+    assertThat(second.counts().reconnections()).isEqualTo(1);
+    assertThat(events.handshakes).hasValue(1);
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"KEEP_OPEN", "RECONNECT"})
+  void aClientWithTwoFrontEndsTakesItsSessionToTheOther(ConnectionPolicy policy) {
+    FrontEnd first = fleet.frontEnd(a, b, c);
+    FrontEnd second = fleet.frontEnd(c, b, a);
+    Fleet.Events events = new Fleet.Events();
+    GrapheneClient client = fleet.client(policy, events, first.port(), second.port());
+    assertThat(who(client)).isEqualTo("a");
+
+    // With a day of grace, this returns only because an idle client leaves when it is asked.
+    first.shutdown(Duration.ofDays(1));
+
+    assertThat(who(client)).isEqualTo("a");
+    assertThat(second.counts().reconnections()).isEqualTo(1);
+    assertThat(events.handshakes).hasValue(1);
+  }
+
+  @Test
+  void aClientPassesOverAFrontEndThatHasNoInstance() {
+    GrapheneServer unready = fleet.instance("unready");
+    unready.readyWhen(() -> false);
+    FrontEnd useless = fleet.start(fleet.frontEndBuilder(unready.port()));
+
+    GrapheneClient client = fleet.client(RECONNECT, useless.port(), fleet.frontEnd(b).port());
+
+    assertThat(who(client)).isEqualTo("b");
+    assertThat(useless.counts().refused()).isEqualTo(1);
+  }
+
+  @Test
+  void anInstanceThatIsNotReadyLeavesTheRotationAndKeepsItsSessions() {
+    GrapheneServer moody = fleet.instance("moody");
+    FrontEnd frontEnd = fleet.frontEnd(moody.port(), a);
+    GrapheneClient loyal = fleet.client(RECONNECT, frontEnd.port());
+    GrapheneClient fresh = fleet.client(NEW_SESSION, frontEnd.port());
+    assertThat(whoThenIdle(loyal, frontEnd)).isEqualTo("moody");
+
+    moody.readyWhen(() -> false);
+    Fleet.awaitState(frontEnd, moody.port(), State.NOT_READY);
+
+    assertThat(List.of(whoThenIdle(fresh, frontEnd), whoThenIdle(fresh, frontEnd)))
+        .containsOnly("a");
+    assertThat(whoThenIdle(loyal, frontEnd)).isEqualTo("moody");
+
+    moody.readyWhen(() -> true);
+    Fleet.awaitState(frontEnd, moody.port(), State.READY);
+
+    assertThat(List.of(whoThenIdle(fresh, frontEnd), whoThenIdle(fresh, frontEnd)))
+        .contains("moody");
+  }
+
+  @Test
+  void aDrainWaitsForASlowCallWhileNewCallsGoToTheOtherFrontEnd() throws Exception {
+    CompletableFuture<Void> begun = new CompletableFuture<>();
+    CompletableFuture<Response> answer = new CompletableFuture<>();
+    int slow =
+        fleet
+            .start(
+                fleet
+                    .instanceBuilder("slow")
+                    .handleAsync(
+                        "wait",
+                        request -> {
+                          begun.complete(null);
+                          return answer;
+                        }))
+            .port();
+    FrontEnd first = fleet.frontEnd(slow);
+    GrapheneClient client = fleet.client(KEEP_OPEN, first.port(), fleet.frontEnd(b).port());
+    CompletableFuture<Response> call = client.sendAsync(Request.of("wait", ""));
+    begun.get();
+
+    CompletableFuture<Void> stopped = Fleet.inBackground(() -> first.shutdown(Duration.ofDays(1)));
+    soon().until(() -> who(client).equals("b"));
+    assertThat(stopped).isNotDone();
+    answer.complete(Response.of("done"));
+
+    assertThat(call.get().body()).asString().isEqualTo("done");
+    stopped.get();
   }
 
   private static String whoThenIdle(GrapheneClient client, FrontEnd frontEnd) {

@@ -175,9 +175,10 @@ public final class Pool {
     }
   }
 
-  private void list(Set<InetSocketAddress> listed) {
+  private void list(Roster.Listing listing) {
+    Set<InetSocketAddress> listed = listing.addresses();
     long now = clock.getAsLong();
-    readings.finish(true);
+    readings.finish(listing.complete());
     rosterRead = true;
     listed.forEach(address -> members.computeIfAbsent(address, key -> new Instance(key, now)));
     members.forEach((address, instance) -> instance.list(listed.contains(address)));

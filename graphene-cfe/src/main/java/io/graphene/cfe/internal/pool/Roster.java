@@ -44,6 +44,9 @@ public final class Roster implements AutoCloseable {
   private Map<String, Host> hosts = Map.of();
   private CompletableFuture<Void> polled = CompletableFuture.completedFuture(null);
 
+  /** What a reading found. It is not complete while some name's first lookup is under way. */
+  record Listing(Set<InetSocketAddress> addresses, boolean complete) {}
+
   /** Creates a roster, with the checks of {@link #replace}. */
   public Roster(List<Address> fixed, @Nullable Path file, Resolver resolver) {
     replace(fixed, file);
@@ -89,14 +92,14 @@ public final class Roster implements AutoCloseable {
   }
 
   /** Reads the file and resolves the names again, without blocking. The future never fails. */
-  synchronized CompletableFuture<Set<InetSocketAddress>> read() {
+  synchronized CompletableFuture<Listing> read() {
     if (file != null && polled.isDone()) {
       polled = begin(file::poll, reads);
     }
     return orGiveUp(polled).thenCompose(ignored -> resolve());
   }
 
-  private synchronized CompletableFuture<Set<InetSocketAddress>> resolve() {
+  private synchronized CompletableFuture<Listing> resolve() {
     List<Address> listed =
         Stream.concat(fixed.stream(), file == null ? Stream.empty() : file.running().stream())
             .toList();
@@ -108,17 +111,18 @@ public final class Roster implements AutoCloseable {
     hosts = current;
     var refreshed = current.values().stream().map(Host::refresh);
     return orGiveUp(CompletableFuture.allOf(refreshed.toArray(CompletableFuture<?>[]::new)))
-        .thenApply(ignored -> sockets(listed, current));
+        .thenApply(ignored -> listing(listed, current));
   }
 
-  private static Set<InetSocketAddress> sockets(List<Address> listed, Map<String, Host> hosts) {
+  private static Listing listing(List<Address> listed, Map<String, Host> hosts) {
+    boolean complete = hosts.values().stream().allMatch(Host::hasBeenTried);
     Set<InetSocketAddress> sockets = new LinkedHashSet<>();
     for (Address address : listed) {
       for (InetAddress number : requireNonNull(hosts.get(address.host())).known) {
         sockets.add(new InetSocketAddress(number, address.port()));
       }
     }
-    return sockets;
+    return new Listing(sockets, complete);
   }
 
   private static CompletableFuture<Void> begin(Runnable work, ExecutorService workers) {
@@ -147,6 +151,10 @@ public final class Roster implements AutoCloseable {
       this.name = name;
       this.literal = number != null;
       this.known = number == null ? List.of() : List.of(number);
+    }
+
+    boolean hasBeenTried() {
+      return failing || !known.isEmpty();
     }
 
     /** Starts a lookup and returns it. One that is still under way has had its wait already. */

@@ -13,11 +13,11 @@ final class Schedule {
 
   private boolean running;
   private long startedAt;
+  private boolean hasVerdict;
   private long verdictAt;
 
   Schedule(long now) {
     this.startedAt = now - USUAL;
-    this.verdictAt = startedAt;
   }
 
   /** Returns whether a check is due, and if so counts it as begun. */
@@ -34,12 +34,13 @@ final class Schedule {
   void finish(boolean conclusive) {
     running = false;
     if (conclusive) {
+      hasVerdict = true;
       verdictAt = startedAt;
     }
   }
 
-  /** Returns whether a check that began at this time or later has reached a verdict. */
+  /** Returns whether a check that began after this time has reached a verdict. */
   boolean hasVerdictSince(long time) {
-    return verdictAt - time >= 0;
+    return hasVerdict && verdictAt - time > 0;
   }
 }
