@@ -26,6 +26,11 @@ final class Commands {
         : BY_NAME.values().stream().map(Supplier::get).toList();
   }
 
+  /** Returns whether a first argument belongs to the root command. */
+  static boolean standsAlone(String first) {
+    return BY_NAME.containsKey(first) || first.equals("--version") || first.equals("-V");
+  }
+
   /** Returns whether the arguments start something that runs until it is stopped. */
   static boolean isService(List<String> args) {
     return (!args.isEmpty() && SERVICES.contains(args.get(0)))

@@ -2,8 +2,9 @@ package io.graphene.cli;
 
 import io.graphene.cli.command.Terminal;
 import java.util.List;
+import java.util.stream.Stream;
 
-/** The entry point of {@code graphene.jar}. */
+/** The entry points of {@code graphene.jar} and of the three service jars. */
 public final class Main {
   private static final String LOG_LEVEL = "org.slf4j.simpleLogger.defaultLogLevel";
 
@@ -17,5 +18,41 @@ public final class Main {
     System.setProperty(
         LOG_LEVEL, System.getProperty(LOG_LEVEL, terminal.variable("GRAPHENE_LOG").orElse(usual)));
     System.exit(Graphene.run(terminal, args));
+  }
+
+  /**
+   * Puts a service's command before the arguments, unless they start with a command of their own. A
+   * machine that has only a service's jar can so run {@code enroll} and the rest from it.
+   */
+  private static void mainOf(String service, String... args) {
+    boolean complete = args.length > 0 && Commands.standsAlone(args[0]);
+    main(complete ? args : Stream.concat(Stream.of(service), Stream.of(args)).toArray(String[]::new));
+  }
+
+  /** The entry point of {@code graphene-cks.jar}. */
+  public static final class KeyServer {
+    private KeyServer() {}
+
+    public static void main(String... args) {
+      mainOf("cks", args);
+    }
+  }
+
+  /** The entry point of {@code graphene-cfe.jar}. */
+  public static final class FrontEnd {
+    private FrontEnd() {}
+
+    public static void main(String... args) {
+      mainOf("cfe", args);
+    }
+  }
+
+  /** The entry point of {@code graphene-ci.jar}. */
+  public static final class Instance {
+    private Instance() {}
+
+    public static void main(String... args) {
+      mainOf("instance", args);
+    }
   }
 }
