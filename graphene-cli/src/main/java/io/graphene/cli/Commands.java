@@ -1,5 +1,6 @@
 package io.graphene.cli;
 
+import io.graphene.cli.server.CfeCommand;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,6 +14,7 @@ final class Commands {
 
   // Lambdas, since a constructor reference would load its class at once.
   static {
+    BY_NAME.put("cfe", () -> new CfeCommand());
     BY_NAME.put("completion", () -> new CompletionCommand());
   }
 

@@ -1,6 +1,7 @@
 package io.graphene.cli;
 
 import io.graphene.cli.command.Terminal;
+import java.security.Security;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -17,6 +18,11 @@ public final class Main {
     String usual = Commands.isService(List.of(args)) ? "info" : "warn";
     System.setProperty(
         LOG_LEVEL, System.getProperty(LOG_LEVEL, terminal.variable("GRAPHENE_LOG").orElse(usual)));
+    // The JVM would take 30 seconds to see a host name move, and 10 to see one appear.
+    if (System.getProperty("java.security.properties") == null) {
+      Security.setProperty("networkaddress.cache.ttl", "5");
+      Security.setProperty("networkaddress.cache.negative.ttl", "1");
+    }
     System.exit(Graphene.run(terminal, args));
   }
 
@@ -26,7 +32,10 @@ public final class Main {
    */
   private static void mainOf(String service, String... args) {
     boolean complete = args.length > 0 && Commands.standsAlone(args[0]);
-    main(complete ? args : Stream.concat(Stream.of(service), Stream.of(args)).toArray(String[]::new));
+    main(
+        complete
+            ? args
+            : Stream.concat(Stream.of(service), Stream.of(args)).toArray(String[]::new));
   }
 
   /** The entry point of {@code graphene-cks.jar}. */

@@ -17,6 +17,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -38,6 +39,7 @@ import picocli.CommandLine.ParameterException;
  */
 final class ConfigFile {
   private static final int MAX_SIZE = 1 << 20;
+  private static final String END_OF_FLAGS = "--";
   private static final Set<String> NOT_KEYS = Set.of("config", "help");
 
   private final Path path;
@@ -60,13 +62,17 @@ final class ConfigFile {
    */
   Object load() {
     CommandLine parser = Parsers.configure(new CommandLine(typed.userObject().getClass()));
-    parser.getCommandSpec().parent(typed.parent());
+    parser.getCommandSpec().name(typed.name()).parent(typed.parent());
     Map<String, ArgSpec> flags = byKey(parser.getCommandSpec().args());
     Map<String, ArgSpec> given = byKey(typed.commandLine().getParseResult().matchedArgs());
     Map<String, List<String>> arguments = argumentsByKey(flags);
     arguments.keySet().removeAll(given.keySet());
     try {
-      parser.parseArgs(arguments.values().stream().flatMap(List::stream).toArray(String[]::new));
+      parser.parseArgs(
+          arguments.values().stream()
+              .sorted(Comparator.comparing(words -> words.contains(END_OF_FLAGS)))
+              .flatMap(List::stream)
+              .toArray(String[]::new));
     } catch (ParameterException e) {
       throw invalid(Errors.describe(e).replaceFirst("Invalid value for option '--", "the key '"));
     }
@@ -134,7 +140,8 @@ final class ConfigFile {
       if (flag.auxiliaryTypes()[0] == Path.class) {
         text = path.toAbsolutePath().resolveSibling(text).toString();
       }
-      arguments.add(flag.isOption() ? "--" + key + "=" + text : text);
+      arguments.addAll(
+          flag.isOption() ? List.of("--" + key + "=" + text) : List.of(END_OF_FLAGS, text));
     }
     return arguments;
   }
