@@ -262,7 +262,7 @@ public final class ClientEngine {
     if (forgotten) {
       redial.displaced(now);
     } else if (legacy.served() || (waiting.isEmpty() && inDoubt.isEmpty())) {
-      redial.succeeded();
+      redial.startAfresh(legacy.served());
       if (why.reason() != Reason.CLOSED) {
         redial.cut(now);
       }

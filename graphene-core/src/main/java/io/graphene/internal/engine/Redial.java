@@ -13,6 +13,7 @@ final class Redial {
   private static final int ROUNDS = 5;
   private static final long FIRST_PAUSE = MILLISECONDS.toNanos(25);
   private static final long LONGEST_PAUSE = SECONDS.toNanos(1);
+  private static final long RESTART = SECONDS.toNanos(5);
   private static final long FIRST_MOVE = SECONDS.toNanos(10);
   private static final long LAST_MOVE = SECONDS.toNanos(640);
 
@@ -23,6 +24,8 @@ final class Redial {
   private @Nullable GrapheneException lastFailure;
   private long moveEvery;
   private long moveAt;
+  private boolean served;
+  private long failingSince;
   private long hintedAt;
 
   Redial(int addresses, long now) {
@@ -59,18 +62,25 @@ final class Redial {
     return true;
   }
 
-  void succeeded() {
+  /** Notes that a connection ended and failed no call. */
+  void startAfresh(boolean itServed) {
     failures = 0;
     lastFailure = null;
+    served |= itServed;
   }
 
   /** Notes a failed attempt, and returns whether the calls that wait should fail with it. */
   boolean failed(GrapheneException why, long now) {
+    if (lastFailure == null) {
+      failingSince = now;
+    }
     lastFailure = why;
     failures++;
     skip();
     int round = failures / addresses;
-    boolean giveUp = round >= rounds(why.reason());
+    // A service that was there a moment ago is most likely restarting.
+    boolean restarting = served && rounds(why.reason()) == ROUNDS && now - failingSince < RESTART;
+    boolean giveUp = round >= rounds(why.reason()) && !restarting;
     if (failures % addresses == 0) {
       notBefore = now + jitter(Math.min(LONGEST_PAUSE, FIRST_PAUSE << Math.min(round - 1, 10)));
     }

@@ -272,9 +272,21 @@ class SessionLifeTest {
     world.reachable = false;
 
     assertThat(reasonOf(() -> world.time.await(call))).isEqualTo(Reason.OUTCOME_UNKNOWN);
-    assertThat(world.time.elapsed()).isLessThan(Duration.ofSeconds(15));
+    assertThat(world.time.elapsed()).isLessThan(Duration.ofSeconds(20));
     world.time.pass(Duration.ofSeconds(35));
     assertThat(world.endings).containsExactly(Reason.CONNECTION_LOST);
+  }
+
+  @Test
+  void aClientRidesOutAShortRestartButFailsFastWhereNothingEverAnswered() {
+    World.Client regular = world.client();
+    regular.call("before");
+    world.crash();
+    world.reachable = false;
+    world.time.after(SECONDS.toNanos(3), () -> world.reachable = true);
+
+    assertThat(reasonOf(() -> world.client().call("new"))).isEqualTo(Reason.UNREACHABLE);
+    assertThat(regular.call("after")).isEqualTo("after");
   }
 
   @Test
