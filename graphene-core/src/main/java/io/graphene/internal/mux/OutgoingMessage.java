@@ -63,7 +63,7 @@ public abstract class OutgoingMessage implements Source {
     written += part.length();
     if (first) {
       number = writeHead(record, new Frame.Body(body.length, part));
-      digest = outbox.isSigned() ? new BodyDigest(outbox.session().suite(), body) : null;
+      digest = outbox.isSigned() ? BodyDigest.ofWhole(outbox.session().suite(), body) : null;
     } else {
       new Frame.Data(number, part).write(record);
     }

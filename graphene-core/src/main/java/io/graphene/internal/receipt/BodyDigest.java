@@ -1,43 +1,123 @@
 package io.graphene.internal.receipt;
 
+import io.graphene.internal.call.Workers;
 import io.graphene.internal.crypto.SuiteSpec;
 import io.graphene.internal.wire.Slice;
 import io.graphene.internal.wire.Writer;
-import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.Executor;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.function.IntSupplier;
+import org.jspecify.annotations.Nullable;
 
-/** Hashes a body in chunks while it travels, once for each layer of a suite. */
+/**
+ * Hashes a body in chunks while it travels, once for each layer of a suite. For a large body, other
+ * cores hash while the owner's thread seals or opens records. The owner never waits for them: it
+ * hashes whatever they have not, so the digest is the same however the work is shared.
+ */
 public final class BodyDigest {
   /** The size of a chunk. */
   public static final int CHUNK = 64 * 1024;
 
+  /** Below this size, waking another thread costs more than it saves. */
+  static final int PARALLEL_FROM = 4 * CHUNK;
+
+  /** How many hashes the owner leaves to the helpers, which bounds its last piece of work. */
+  private static final int LEAD = 16;
+
+  private static final int THREADS =
+      Integer.getInteger("graphene.hashThreads", Runtime.getRuntime().availableProcessors() - 1);
+
   private final List<SuiteSpec.Layer> layers;
   private final byte[] body;
-  private final Writer[] inputs;
-  private int hashed;
+  private final Executor helpers;
+  private final int maxHelpers;
+
+  // One hash for each chunk and layer, in that order. They are claimed one by one, up to `ready`.
+  private final AtomicReferenceArray<byte @Nullable []> hashes;
+  private final AtomicInteger claimed = new AtomicInteger();
+  private final AtomicInteger helping = new AtomicInteger();
+  private volatile int ready;
 
   /** Starts on a body whose bytes need not be there yet. */
   public BodyDigest(SuiteSpec suite, byte[] body) {
-    this.layers = suite.layers();
-    this.body = body;
-    this.inputs = new Writer[layers.size()];
-    Arrays.setAll(inputs, i -> Writer.labelled("graphene body").number(body.length));
+    this(suite, body, task -> Pool.HELPERS.execute(task), THREADS);
   }
 
-  /** Hashes every chunk that ends within the body's first {@code available} bytes. */
-  public void advance(int available) {
-    while (available - hashed >= CHUNK || (available == body.length && hashed < available)) {
-      Slice chunk = new Slice(body, hashed, Math.min(CHUNK, available - hashed));
-      for (int i = 0; i < inputs.length; i++) {
-        inputs[i].raw(layers.get(i).chunkHash().shortDigest(chunk));
-      }
-      hashed += chunk.length();
-    }
+  BodyDigest(SuiteSpec suite, byte[] body, Executor helpers, int threads) {
+    this.layers = suite.layers();
+    this.body = body;
+    this.helpers = helpers;
+    this.maxHelpers = body.length < PARALLEL_FROM ? 0 : Math.min(threads, LEAD / 2);
+    this.hashes = new AtomicReferenceArray<>(hashesWithin(body.length));
+  }
+
+  /** Starts on a body that is all there, so that helpers can run ahead of its sending. */
+  public static BodyDigest ofWhole(SuiteSpec suite, byte[] body) {
+    BodyDigest digest = new BodyDigest(suite, body);
+    digest.offer(digest.hashes.length());
+    return digest;
+  }
+
+  /** Says that the body's first bytes, up to this count, have been sent or received. */
+  public void advance(int bytes) {
+    int reached = hashesWithin(bytes);
+    offer(reached);
+    hashUpTo(() -> maxHelpers > 0 ? reached - LEAD : reached);
   }
 
   /** Returns the whole body's digest under one layer. */
   public byte[] finish(int layer) {
-    advance(body.length);
-    return layers.get(layer).hash().shortDigest(inputs[layer].view());
+    offer(hashes.length());
+    hashUpTo(hashes::length);
+    Writer input = Writer.labelled("graphene body").number(body.length);
+    for (int i = layer; i < hashes.length(); i += layers.size()) {
+      // A helper may still be on this one, or have lost its core; doing it again is the bound.
+      byte[] hash = hashes.get(i);
+      input.raw(hash == null ? hash(i) : hash);
+    }
+    return layers.get(layer).hash().shortDigest(input.view());
+  }
+
+  private int hashesWithin(int bytes) {
+    int chunks = bytes / CHUNK + (bytes == body.length && bytes % CHUNK > 0 ? 1 : 0);
+    return chunks * layers.size();
+  }
+
+  private void offer(int count) {
+    ready = Math.max(ready, count);
+    while (helping.get() < Math.min(maxHelpers, ready - claimed.get())) {
+      helping.incrementAndGet();
+      try {
+        helpers.execute(this::help);
+      } catch (RejectedExecutionException everyCoreIsBusy) {
+        // It still counts as helping, so that this body asks no more.
+      }
+    }
+  }
+
+  private void help() {
+    hashUpTo(() -> ready);
+    helping.decrementAndGet();
+  }
+
+  private void hashUpTo(IntSupplier limit) {
+    for (int next; (next = claimed.get()) < limit.getAsInt(); ) {
+      if (claimed.compareAndSet(next, next + 1)) {
+        hashes.set(next, hash(next));
+      }
+    }
+  }
+
+  private byte[] hash(int index) {
+    int start = index / layers.size() * CHUNK;
+    Slice chunk = new Slice(body, start, Math.min(CHUNK, body.length - start));
+    return layers.get(index % layers.size()).chunkHash().shortDigest(chunk);
+  }
+
+  private static final class Pool {
+    static final Executor HELPERS = Workers.pool("graphene-hash", THREADS, THREADS);
   }
 }

@@ -152,7 +152,7 @@ public final class SignedReceipt implements Receipt {
   }
 
   private boolean matches(byte[] body, Function<Proof, @Nullable Statement> which) {
-    BodyDigest digest = new BodyDigest(origin.suite(), body);
+    BodyDigest digest = BodyDigest.ofWhole(origin.suite(), body);
     for (int layer = 0; layer < proofs.size(); layer++) {
       Statement statement = which.apply(proofs.get(layer));
       if (statement == null || !Arrays.equals(statement.bodyDigest(), digest.finish(layer))) {
