@@ -12,9 +12,13 @@ import java.util.Queue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /** Answers probes by itself, and leaves every other connection to the test. */
 final class FakeInstance implements AutoCloseable {
+  /** Connections that ended before their first message. */
+  final AtomicInteger abandoned = new AtomicInteger();
+
   volatile long route;
   volatile Health health = Health.READY;
   private final ServerSocket listener;
@@ -54,27 +58,35 @@ final class FakeInstance implements AutoCloseable {
   @Override
   public void close() throws IOException {
     listener.close();
+    // The port goes on listening until the thread has left accept().
+    Fleet.soon().until(() -> !thread.isAlive());
     for (Wire wire : wires) {
       wire.close();
     }
-    // The port goes on listening until the thread has left accept().
-    Fleet.soon().until(() -> !thread.isAlive());
   }
 
   private void serve() {
-    while (!listener.isClosed()) {
-      try {
+    try {
+      while (!listener.isClosed()) {
         Wire wire = new Wire(listener.accept());
         wires.add(wire);
-        Message opening = wire.receive();
-        if (opening instanceof Message.Recon recon && recon.key().isProbe()) {
-          wire.send(new Message.Exp(route, health)).close();
-        } else {
-          opened.add(new Opened(wire, opening));
-        }
-      } catch (IOException gone) {
-        // Either the listener has closed, or the front end gave this connection up.
+        var unused = Fleet.inBackground(() -> greet(wire));
       }
+    } catch (IOException closed) {
+      // Closing the listener is how this loop ends.
+    }
+  }
+
+  private void greet(Wire wire) {
+    try {
+      Message opening = wire.receive();
+      if (opening instanceof Message.Recon recon && recon.key().isProbe()) {
+        wire.send(new Message.Exp(route, health)).close();
+      } else {
+        opened.add(new Opened(wire, opening));
+      }
+    } catch (IOException givenUp) {
+      abandoned.incrementAndGet();
     }
   }
 }

@@ -189,6 +189,19 @@ class PlacementTest {
   }
 
   @Test
+  void frequentReconsLeaveAConnectionAheadWhichEndsIfItIsNotUsed() throws Exception {
+    for (int i = 0; i < 20; i++) {
+      try (Wire wire = connect().send(recon(1), request(i))) {
+        first.accept(recon(1)).expect(request(i)).send(ACK).close();
+        wire.expect(ACK).expectEnd();
+      }
+    }
+
+    soon().until(() -> first.abandoned.get() > 0);
+    assertThat(second.abandoned).hasValue(0);
+  }
+
+  @Test
   void aFrontEndIsNeverTakenForAnInstance() throws Exception {
     client.send(Message.Recon.probe()).expect(new Message.Exp(0, Health.READY)).expectEnd();
 

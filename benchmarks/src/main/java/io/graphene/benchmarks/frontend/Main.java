@@ -44,8 +44,8 @@ public final class Main implements Callable<Integer> {
   private final Identity caller = Identity.generate("bench/caller");
   private final TrustAnchor pins = TrustAnchor.pinning(service, caller);
 
-  @Option(names = "--warmup", description = "Seconds of warm-up for each workload (default: 10).")
-  private double warmup = 10;
+  @Option(names = "--warmup", description = "Seconds of warm-up at the start (default: 20).")
+  private double warmup = 20;
 
   @Option(
       names = "--seconds",
@@ -92,7 +92,8 @@ public final class Main implements Callable<Integer> {
             Lane ours = new Lane(workload, client(frontEndPort), frontEnd);
             Lane theirs = new Lane(workload, client(haproxyPort), haproxy)) {
           List<Lane> lanes = List.of(direct, ours, theirs);
-          takeTurns(lanes, warmup);
+          // Only the first workload finds the relays cold.
+          takeTurns(lanes, all.isEmpty() ? warmup : warmup / 3);
           lanes.forEach(Lane::startMeasuring);
           takeTurns(lanes, seconds);
           all.add(new Results(direct.result(), ours.result(), theirs.result()));

@@ -21,7 +21,7 @@ import org.slf4j.event.Level;
  * A file of instances, one a line. It is read again rather than watched, which also works through
  * swapped links and on network file systems. One thread at a time may read it.
  */
-final class InstancesFile {
+public final class InstancesFile {
   private static final ThrottledLog PROBLEMS = new ThrottledLog(InstancesFile.class);
   private static final int MAX_BYTES = 1 << 20;
 
@@ -54,6 +54,15 @@ final class InstancesFile {
       throw new GrapheneException(Reason.BAD_CONFIGURATION, bad.problem);
     }
     this.running = ((Reading.Good) seen).addresses;
+  }
+
+  /**
+   * Returns what a file lists now, in order and with any duplicates.
+   *
+   * @throws GrapheneException with {@link Reason#BAD_CONFIGURATION} if it cannot be used
+   */
+  public static List<Address> readOnce(Path path) {
+    return new InstancesFile(path, System::nanoTime).running;
   }
 
   /** Returns the last good list. It is safe for many threads. */

@@ -97,6 +97,12 @@ abstract sealed class Placement permits PubPlacement, ReconPlacement {
             arrival.client.channel().eventLoop());
   }
 
+  /** Settles on an instance. The buffer, which passes on, holds what it has said so far. */
+  final void settle(Instance instance, Leg leg, ByteBuf said) {
+    attempt = null;
+    arrival.splice(id(), leg, instance, said);
+  }
+
   private void drop() {
     Attempt dropped = attempt;
     attempt = null;
@@ -113,12 +119,6 @@ abstract sealed class Placement permits PubPlacement, ReconPlacement {
 
     private Attempt(Instance instance) {
       this.instance = instance;
-    }
-
-    /** Settles on this instance. The buffer, which passes on, holds what it has said so far. */
-    void succeed(ByteBuf said) {
-      attempt = null;
-      arrival.splice(id(), leg, instance, said);
     }
 
     void fail(String why) {

@@ -60,7 +60,8 @@ final class PubPlacement extends Placement {
     } else if (message != null) {
       arrival.loop.tally.newSessions.increment();
       arrival.loop.tally.bytesFromClients.add(pub.encode().length);
-      attempt.succeed(bytes.alloc().ioBuffer().writeBytes(message.encode()).writeBytes(rest));
+      ByteBuf said = bytes.alloc().ioBuffer().writeBytes(message.encode()).writeBytes(rest);
+      settle(attempt.instance, attempt.leg, said);
     }
   }
 

@@ -26,16 +26,19 @@ final class ReconPlacement extends Placement {
     Instance owner = pool.owner(route);
     if (owner == null) {
       search();
-    } else {
+      return;
+    }
+    Leg spare = arrival.loop.spares.take(owner);
+    if (spare == null) {
       dial(owner);
+    } else {
+      relay(owner, spare);
     }
   }
 
   @Override
   void connected(Attempt attempt) {
-    // A RECON is good once, so from here on there is no second try.
-    arrival.loop.tally.reconnections.increment();
-    attempt.succeed(Unpooled.EMPTY_BUFFER);
+    relay(attempt.instance, attempt.leg);
   }
 
   @Override
@@ -53,6 +56,13 @@ final class ReconPlacement extends Placement {
     RETRIES.log(
         Level.DEBUG, () -> "connection " + id() + " waits for " + attempt.instance + ": " + why);
     search();
+  }
+
+  private void relay(Instance owner, Leg leg) {
+    // A RECON is good once, so from here on there is no second try.
+    arrival.loop.tally.reconnections.increment();
+    settle(owner, leg, Unpooled.EMPTY_BUFFER);
+    arrival.loop.spares.used(owner);
   }
 
   private void search() {

@@ -28,6 +28,7 @@ final class RelayLoop {
 
   final Pool pool;
   final Tally tally;
+  final Spares spares = new Spares(this);
   private final EventLoop loop;
   private final Bootstrap bootstrap;
   private final int maxConnections;
@@ -139,6 +140,7 @@ final class RelayLoop {
   void tick(long now) {
     List.copyOf(arrivals).forEach(arrival -> arrival.tick(now));
     List.copyOf(splices).forEach(splice -> splice.tick(now));
+    spares.tick(now);
     if (askingToLeave) {
       askToLeave();
     }
