@@ -1,0 +1,155 @@
+package io.graphene.benchmarks.measure;
+
+import static java.util.Objects.requireNonNull;
+
+import io.graphene.benchmarks.harness.Child;
+import io.graphene.benchmarks.harness.Machine;
+import io.graphene.benchmarks.harness.Table;
+import io.graphene.benchmarks.peers.Peer;
+import io.graphene.internal.json.Json;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.concurrent.TimeoutException;
+import org.openjdk.jmh.results.IterationResult;
+import org.openjdk.jmh.results.RunResult;
+import org.openjdk.jmh.runner.Runner;
+import org.openjdk.jmh.runner.RunnerException;
+import org.openjdk.jmh.runner.options.Options;
+import org.openjdk.jmh.runner.options.OptionsBuilder;
+import org.openjdk.jmh.runner.options.TimeValue;
+import org.openjdk.jmh.runner.options.VerboseMode;
+
+/**
+ * One peer's cells, in a JVM of their own. JMH would fork for each cell, and spend most of an hour
+ * compiling the same code again; this way cells share a warm-up, and peers share nothing.
+ *
+ * @param warmUpMillis the longest warm-up of the first cell; later ones get a part of it
+ * @param millis how long each cell is timed
+ */
+public record Fork(Peer peer, List<Cell> cells, boolean memory, long warmUpMillis, long millis) {
+  private static final int ITERATIONS = 7;
+
+  private static final List<String> JVM_OPTIONS =
+      List.of(
+          "-Xms1g",
+          "-Xmx1g",
+          "-XX:+AlwaysPreTouch",
+          // Code that runs once in a handshake would otherwise wait minutes for the best compiler.
+          "-XX:CompileThresholdScaling=0.1",
+          // A full collection must leave no dead object, or retained memory is overcounted.
+          "-XX:MarkSweepDeadRatio=0",
+          "-Djmh.ignoreLock=true");
+
+  /** Runs in the new JVM, with a file that holds a fork, and is to hold its results. */
+  public static void main(String[] arguments) {
+    try {
+      Fork fork = Json.read(Files.readAllBytes(Path.of(arguments[0])), Fork.class, "the fork");
+      fork.measure().write(Path.of(arguments[0]));
+      System.exit(0);
+    } catch (IOException
+        | InterruptedException
+        | RunnerException
+        | TimeoutException
+        | RuntimeException e) {
+      e.printStackTrace();
+      System.exit(1);
+    }
+  }
+
+  /** Measures in a new JVM, which has these options as well as its usual ones. */
+  public Results run(List<String> moreOptions) throws IOException, InterruptedException {
+    List<String> options = new ArrayList<>(JVM_OPTIONS);
+    options.addAll(peer.jvmOptions());
+    options.addAll(moreOptions);
+    Duration limit = Duration.ofMillis(cells.size() * (warmUpMillis + millis)).plusMinutes(5);
+    Path file = Files.write(Files.createTempFile("graphene-benchmark", ".json"), Json.write(this));
+    try (Child child = Child.java(options, Fork.class, file.toString())) {
+      System.err.print(child.awaitSuccess(limit));
+      return Results.read(file);
+    } finally {
+      Files.delete(file);
+    }
+  }
+
+  /** Measures in this JVM. */
+  Results measure() throws IOException, InterruptedException, RunnerException, TimeoutException {
+    List<Collection<IterationResult>> timed = new ArrayList<>();
+    for (int i = 0; i < cells.size(); i++) {
+      long start = System.nanoTime();
+      timed.add(time(cells.get(i), warmUp(i)));
+      System.err.printf(
+          "%-46s %8s us a call, measured in %.1f s%n",
+          cells.get(i),
+          Table.number(sortedMicros(timed.get(i))[ITERATIONS / 2]),
+          (System.nanoTime() - start) / 1e9);
+    }
+    // These come last, since the relay's code and its odd reads would disturb the JIT.
+    List<Results.Timing> timings = new ArrayList<>();
+    for (int i = 0; i < cells.size(); i++) {
+      timings.add(summarize(cells.get(i), timed.get(i), Footprint.wireBytes(cells.get(i))));
+    }
+    return new Results(
+        Machine.describe(), timings, memory ? List.of(Footprint.memory(peer)) : List.of());
+  }
+
+  /** Returns a cell's longest warm-up, which is shorter the more of its code is already hot. */
+  private long warmUp(int index) {
+    if (index == 0) {
+      return warmUpMillis;
+    }
+    boolean sameWorkload = cells.get(index - 1).workload() == cells.get(index).workload();
+    return sameWorkload ? warmUpMillis / 8 : warmUpMillis / 3;
+  }
+
+  private Collection<IterationResult> time(Cell cell, long warmUp) throws RunnerException {
+    Options options =
+        new OptionsBuilder()
+            .include(CallBenchmark.class.getName())
+            .param("peer", cell.peer().name())
+            .param("workload", cell.workload().name())
+            .param("size", Integer.toString(cell.size()))
+            .param("warmUpMillis", Long.toString(warmUp))
+            .forks(0)
+            .warmupIterations(0)
+            .measurementIterations(ITERATIONS)
+            .measurementTime(TimeValue.milliseconds(millis / ITERATIONS))
+            .syncIterations(false)
+            .shouldFailOnError(true)
+            .verbosity(VerboseMode.SILENT)
+            .build();
+    RunResult result = new Runner(options).runSingle();
+    return result.getAggregatedResult().getIterationResults();
+  }
+
+  private static Results.Timing summarize(
+      Cell cell, Collection<IterationResult> iterations, double wireBytes) {
+    double[] micros = sortedMicros(iterations);
+    double median = micros[ITERATIONS / 2];
+    double calls = total(iterations, "calls");
+    return new Results.Timing(
+        cell,
+        median,
+        (micros[ITERATIONS - 2] - micros[1]) / 2 / median,
+        total(iterations, "serverNanos") / 1000 / calls,
+        total(iterations, "serverBytes") / calls,
+        wireBytes,
+        total(iterations, "compilingMillis") * 1000 / (calls * median));
+  }
+
+  private static double[] sortedMicros(Collection<IterationResult> iterations) {
+    return iterations.stream().mapToDouble(each -> score(each, "call")).sorted().toArray();
+  }
+
+  private static double total(Collection<IterationResult> iterations, String counter) {
+    return iterations.stream().mapToDouble(each -> score(each, counter)).sum();
+  }
+
+  private static double score(IterationResult iteration, String counter) {
+    return requireNonNull(iteration.getSecondaryResults().get(counter)).getScore();
+  }
+}
