@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Hashes a body in chunks while it travels, once for each layer of a suite. For a large body, other
- * cores hash while the owner's thread seals or opens records. The owner never waits for them: it
+ * cores hash while the owner's thread seals or opens records. The owner never blocks on them: it
  * hashes whatever they have not, so the digest is the same however the work is shared.
  */
 public final class BodyDigest {
@@ -26,6 +26,9 @@ public final class BodyDigest {
 
   /** How many hashes the owner leaves to the helpers, which bounds its last piece of work. */
   private static final int LEAD = 16;
+
+  /** About the time that Blake2b takes for one chunk. */
+  private static final long SPIN = 150_000;
 
   private static final int THREADS =
       Integer.getInteger("graphene.hashThreads", Runtime.getRuntime().availableProcessors() - 1);
@@ -74,11 +77,21 @@ public final class BodyDigest {
     hashUpTo(hashes::length);
     Writer input = Writer.labelled("graphene body").number(body.length);
     for (int i = layer; i < hashes.length(); i += layers.size()) {
-      // A helper may still be on this one, or have lost its core; doing it again is the bound.
-      byte[] hash = hashes.get(i);
-      input.raw(hash == null ? hash(i) : hash);
+      input.raw(collect(i));
     }
     return layers.get(layer).hash().shortDigest(input.view());
+  }
+
+  /** Returns a claimed hash. Its helper is about to finish it, unless that has lost its core. */
+  private byte[] collect(int index) {
+    byte[] hash = hashes.get(index);
+    if (hash == null) {
+      long start = System.nanoTime();
+      while ((hash = hashes.get(index)) == null && System.nanoTime() - start < SPIN) {
+        Thread.onSpinWait();
+      }
+    }
+    return hash == null ? hash(index) : hash;
   }
 
   private int hashesWithin(int bytes) {
