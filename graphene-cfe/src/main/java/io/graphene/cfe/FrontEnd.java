@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.graphene.GrapheneException;
 import io.graphene.cfe.internal.FrontEndRuntime;
 import io.graphene.cfe.internal.pool.Roster;
+import io.graphene.cfe.internal.tcp.Bounds;
 import io.graphene.cfe.internal.tcp.TcpRelay;
 import io.graphene.internal.netty.Address;
 import io.graphene.internal.netty.Resolver;
@@ -143,7 +144,10 @@ public interface FrontEnd extends AutoCloseable {
       return this;
     }
 
-    /** Sets the most connections to relay at once. The default is 50,000. */
+    /**
+     * Sets the most connections to relay at once. The default is 50,000. It takes fewer if the
+     * process may not open enough files.
+     */
     public Builder maxConnections(int connections) {
       this.maxConnections = positive("the connection limit", connections);
       return this;
@@ -171,7 +175,7 @@ public interface FrontEnd extends AutoCloseable {
     public FrontEnd start() {
       return new FrontEndRuntime(
           new Roster(instances, file, resolver),
-          new TcpRelay.Settings(listen, ioThreads, maxConnections, TcpRelay.MAX_PENDING));
+          new TcpRelay.Settings(listen, ioThreads, Bounds.forConnections(maxConnections)));
     }
 
     private static int positive(String what, int value) {

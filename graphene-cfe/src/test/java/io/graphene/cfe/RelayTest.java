@@ -14,6 +14,7 @@ import io.graphene.Reason;
 import io.graphene.cfe.FrontEnd.State;
 import io.graphene.cfe.internal.FrontEndRuntime;
 import io.graphene.cfe.internal.pool.Roster;
+import io.graphene.cfe.internal.tcp.Bounds;
 import io.graphene.cfe.internal.tcp.TcpRelay;
 import io.graphene.internal.netty.Address;
 import io.graphene.internal.netty.Resolver;
@@ -185,12 +186,8 @@ class RelayTest {
 
   @Test
   void theOldestGivesWayWhenTooManyAreSilent() throws Exception {
-    Address address = Address.parse(Fleet.address(instance.port()));
-    FrontEnd small =
-        new FrontEndRuntime(
-            new Roster(List.of(address), null, Resolver.SYSTEM),
-            new TcpRelay.Settings(new Address(address.host(), 0), 1, 10, 2));
-    fleet.own(() -> small.shutdown(Duration.ZERO));
+    FrontEnd small = boundedBy(new Bounds(10, 2, Duration.ofDays(1)));
+
     Wire oldest = fleet.own(Wire.to(small.port()));
     Wire older = fleet.own(Wire.to(small.port()));
 
@@ -201,6 +198,17 @@ class RelayTest {
       kept.send(recon(1));
       instance.accept(recon(1));
     }
+  }
+
+  @Test
+  void aConnectionThatFallsSilentIsClosedAtBothEnds() throws Exception {
+    FrontEnd impatient = boundedBy(new Bounds(10, 10, Duration.ofMillis(100)));
+
+    Wire silent = fleet.own(Wire.to(impatient.port())).send(recon(1));
+
+    instance.accept(recon(1)).expectEnd();
+    silent.expectEnd();
+    soon().until(() -> impatient.counts().open() == 0);
   }
 
   @Test
@@ -269,6 +277,16 @@ class RelayTest {
 
     upstream.expectEnd();
     awaitNoConnections();
+  }
+
+  private FrontEnd boundedBy(Bounds bounds) {
+    Address address = Address.parse(Fleet.address(instance.port()));
+    FrontEnd bounded =
+        new FrontEndRuntime(
+            new Roster(List.of(address), null, Resolver.SYSTEM),
+            new TcpRelay.Settings(new Address(address.host(), 0), 1, bounds));
+    fleet.own(() -> bounded.shutdown(Duration.ZERO));
+    return bounded;
   }
 
   private Wire reconnect() throws Exception {

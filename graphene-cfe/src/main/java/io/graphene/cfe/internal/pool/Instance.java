@@ -3,6 +3,8 @@ package io.graphene.cfe.internal.pool;
 import static java.util.concurrent.TimeUnit.HOURS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.graphene.GrapheneException;
+import io.graphene.Reason;
 import io.graphene.cfe.FrontEnd.InstanceStatus;
 import io.graphene.cfe.FrontEnd.State;
 import io.graphene.internal.log.ThrottledLog;
@@ -18,6 +20,7 @@ import org.slf4j.event.Level;
  */
 public final class Instance {
   private static final ThrottledLog CHANGES = new ThrottledLog(Instance.class);
+  private static final ThrottledLog UNSENT = new ThrottledLog(Instance.class);
 
   /** It is down after this many missed probes in a row, which also span {@link #LEAST_OUTAGE}. */
   private static final int MISSES = 3;
@@ -137,7 +140,12 @@ public final class Instance {
   }
 
   /** Takes a probe's failure, and returns whether that changes where connections go. */
-  boolean missed(String why, long now) {
+  boolean missed(GrapheneException why, long now) {
+    if (why.reason() == Reason.OVERLOADED) {
+      UNSENT.log(Level.WARN, () -> "cannot probe " + this + ": " + why.getMessage());
+      probes.finish(false);
+      return false;
+    }
     if (givenUp) {
       probes.finish(true);
       return false;
@@ -149,7 +157,7 @@ public final class Instance {
     if (givenUp) {
       // After a drain, or off the list, its going is what the operator asked for.
       Level level = state == State.DRAINING || !listed ? Level.INFO : Level.WARN;
-      CHANGES.log(level, () -> "instance " + this + " is down: " + why);
+      CHANGES.log(level, () -> "instance " + this + " is down: " + why.getMessage());
       state = State.DOWN;
     }
     probes.finish(givenUp);

@@ -192,7 +192,7 @@ public final class Pool {
     boolean changed =
         failure == null
             ? instance.answered(answer, now)
-            : instance.missed(Failures.typed(failure).getMessage(), now);
+            : instance.missed(Failures.typed(failure), now);
     if (changed) {
       routing = Routing.of(members.values());
       searches.removeIf(Search::succeeds);

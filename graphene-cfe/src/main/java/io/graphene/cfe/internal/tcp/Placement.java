@@ -6,7 +6,6 @@ import io.graphene.GrapheneException;
 import io.graphene.cfe.internal.pool.Instance;
 import io.graphene.cfe.internal.pool.Pool;
 import io.graphene.internal.call.Failures;
-import io.graphene.internal.netty.Transport;
 import io.graphene.internal.wire.Message;
 import io.netty.buffer.ByteBuf;
 import java.util.Optional;
@@ -65,17 +64,7 @@ abstract sealed class Placement permits PubPlacement, ReconPlacement {
     drop();
     Attempt next = new Attempt(instance);
     attempt = next;
-    arrival
-        .loop
-        .connect(instance.address(), next.leg)
-        .addListener(
-            connected -> {
-              if (!connected.isSuccess()) {
-                next.fail(Transport.describe(connected.cause()));
-              } else if (next.isCurrent()) {
-                connected(next);
-              }
-            });
+    arrival.loop.connect(instance.address(), next.leg, next::connect, next::fail);
   }
 
   /** Dials the instance that probes turn up, and runs {@code none} if they show there is none. */
@@ -119,6 +108,12 @@ abstract sealed class Placement permits PubPlacement, ReconPlacement {
 
     private Attempt(Instance instance) {
       this.instance = instance;
+    }
+
+    void connect() {
+      if (isCurrent()) {
+        connected(this);
+      }
     }
 
     void fail(String why) {

@@ -9,7 +9,6 @@ import io.graphene.cfe.internal.pool.Tally;
 import io.graphene.internal.netty.Transport;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.channel.Channel;
-import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoop;
 import java.net.InetSocketAddress;
@@ -18,6 +17,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 
 /** One event loop's connections, with their bounds. One timer serves them all. */
 final class RelayLoop {
@@ -28,6 +28,7 @@ final class RelayLoop {
 
   final Pool pool;
   final Tally tally;
+  final long silence;
   final Spares spares = new Spares(this);
   private final EventLoop loop;
   private final Bootstrap bootstrap;
@@ -45,8 +46,9 @@ final class RelayLoop {
     this.loop = loop;
     this.pool = pool;
     this.tally = tally;
-    this.maxConnections = settings.maxConnections();
-    this.maxPending = Math.max(1, settings.maxPending() / settings.threads());
+    this.maxConnections = settings.bounds().connections();
+    this.silence = settings.bounds().silence().toNanos();
+    this.maxPending = Math.max(1, settings.bounds().pending() / settings.threads());
     this.maxPendingBytes = MAX_PENDING_BYTES / settings.threads();
     this.bootstrap =
         Transport.client(loop)
@@ -66,8 +68,19 @@ final class RelayLoop {
   }
 
   /** Opens the second leg on this loop, so that a connection never crosses threads. */
-  ChannelFuture connect(InetSocketAddress address, Leg leg) {
-    return bootstrap.handler(leg).connect(address);
+  void connect(InetSocketAddress address, Leg leg, Runnable connected, Consumer<String> failed) {
+    bootstrap
+        .handler(leg)
+        .connect(address)
+        .addListener(
+            attempt -> {
+              if (attempt.isSuccess()) {
+                connected.run();
+              } else {
+                // When no socket could be had, Netty says so on a thread of its own.
+                loop.execute(() -> failed.accept(Transport.describe(attempt.cause())));
+              }
+            });
   }
 
   /** Counts bytes that an arrival has to keep. */

@@ -41,14 +41,8 @@ final class Spares {
     if (usedAt.put(instance, now) != null && !spares.containsKey(instance)) {
       Spare spare = new Spare(instance, now);
       spares.put(instance, spare);
-      loop.connect(instance.address(), spare.leg)
-          .addListener(
-              attempt -> {
-                spare.connected = attempt.isSuccess();
-                if (!spare.connected) {
-                  spare.discard();
-                }
-              });
+      loop.connect(
+          instance.address(), spare.leg, () -> spare.connected = true, why -> spare.discard());
     }
   }
 

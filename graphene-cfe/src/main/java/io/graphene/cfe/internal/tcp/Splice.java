@@ -1,7 +1,5 @@
 package io.graphene.cfe.internal.tcp;
 
-import static java.util.concurrent.TimeUnit.SECONDS;
-
 import io.graphene.Reason;
 import io.graphene.cfe.internal.pool.Instance;
 import io.graphene.internal.log.ThrottledLog;
@@ -13,9 +11,6 @@ import org.slf4j.event.Level;
 /** A connection that has its instance. It copies both ways, each at the pace of its reader. */
 final class Splice implements Leg.Owner {
   private static final ThrottledLog SILENCES = new ThrottledLog(Splice.class);
-
-  /** A live client pings every ten seconds, and an instance gives up on one after 45. */
-  static final long SILENCE = SECONDS.toNanos(60);
 
   private enum Notice {
     NONE,
@@ -74,7 +69,7 @@ final class Splice implements Leg.Owner {
     if (moved) {
       moved = false;
       movedAt = now;
-    } else if (now - movedAt > SILENCE) {
+    } else if (now - movedAt > loop.silence) {
       SILENCES.log(Level.DEBUG, () -> "connection " + id + " to " + instance + " fell silent");
       abort();
     }

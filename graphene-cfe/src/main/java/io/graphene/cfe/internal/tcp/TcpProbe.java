@@ -9,6 +9,7 @@ import io.graphene.internal.wire.Deframer;
 import io.graphene.internal.wire.Message;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
+import io.netty.channel.ChannelException;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.EventLoop;
@@ -36,6 +37,9 @@ public final class TcpProbe extends SimpleChannelInboundHandler<ByteBuf> {
                 connecting
                     .channel()
                     .writeAndFlush(Unpooled.wrappedBuffer(Message.Recon.probe().encode()));
+          } else if (connected.cause() instanceof ChannelException noSocket) {
+            probe.answer.completeExceptionally(
+                new GrapheneException(Reason.OVERLOADED, Transport.describe(noSocket)));
           } else {
             probe.fail(Transport.describe(connected.cause()));
           }

@@ -21,11 +21,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Listens for clients, and relays each to an instance, on event loops of its own. */
 public final class TcpRelay {
-  /** The most connections that have no instance yet. Past it the oldest gives way. */
-  public static final int MAX_PENDING = 10_000;
 
   /** Where to listen, with how many event loops, and for how many connections. */
-  public record Settings(Address address, int threads, int maxConnections, int maxPending) {}
+  public record Settings(Address address, int threads, Bounds bounds) {}
 
   private final EventLoopGroup group;
   private final Map<EventLoop, RelayLoop> loops = new HashMap<>();

@@ -36,6 +36,7 @@ class PoolTest {
   private final EmbeddedChannel thread = new EmbeddedChannel();
   private final Map<Integer, Message.Exp> answers = new HashMap<>();
   private final Set<Integer> silent = new HashSet<>();
+  private Reason failure = Reason.UNREACHABLE;
   private int probes;
   private long now;
   @AutoClose private final Roster roster = new Roster(addresses(1, 2), null, Resolver.SYSTEM);
@@ -123,6 +124,19 @@ class PoolTest {
   }
 
   @Test
+  void probesThatCannotBeSentEjectNobodyAndGiveNoExp() {
+    pass(100);
+    answers.clear();
+    failure = Reason.OVERLOADED;
+    var search = pool.awaitOwner(33);
+
+    pass(20_000);
+
+    assertThat(search).isCompletedExceptionally();
+    assertThat(nextPorts(2)).containsExactlyInAnyOrder(1, 2);
+  }
+
+  @Test
   void anUnknownRouteHasTheListReadAgain() {
     pass(200);
     answer(3, 33, Health.READY);
@@ -160,7 +174,7 @@ class PoolTest {
     pass(10);
 
     assertThat(first).isNotDone();
-    assertThat(extra.handle((found, failure) -> Failures.typed(failure).reason()))
+    assertThat(extra.handle((found, why) -> Failures.typed(why).reason()))
         .isCompletedWithValue(Reason.OVERLOADED);
   }
 
@@ -194,8 +208,7 @@ class PoolTest {
   private CompletableFuture<Message.Exp> probe(InetSocketAddress address) {
     probes++;
     CompletableFuture<Message.Exp> result = new CompletableFuture<>();
-    Runnable fail =
-        () -> result.completeExceptionally(new GrapheneException(Reason.UNREACHABLE, "no"));
+    Runnable fail = () -> result.completeExceptionally(new GrapheneException(failure, "no"));
     if (silent.contains(address.getPort())) {
       var unused = thread.eventLoop().schedule(fail, PROBE_TIMEOUT_MILLIS, MILLISECONDS);
     } else if (answers.containsKey(address.getPort())) {

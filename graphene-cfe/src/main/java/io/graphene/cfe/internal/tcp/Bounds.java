@@ -1,0 +1,37 @@
+package io.graphene.cfe.internal.tcp;
+
+import com.sun.management.UnixOperatingSystemMXBean;
+import java.lang.management.ManagementFactory;
+import java.time.Duration;
+import org.slf4j.LoggerFactory;
+
+/**
+ * What a relay takes on.
+ *
+ * @param connections the most to relay at once
+ * @param pending the most that have no instance yet; past it the oldest gives way
+ * @param silence how long a relayed connection may carry nothing
+ */
+public record Bounds(int connections, int pending, Duration silence) {
+  private static final int PENDING = 10_000;
+
+  /** A live client pings every ten seconds, and an instance gives up on one after 45. */
+  private static final Duration SILENCE = Duration.ofSeconds(60);
+
+  /** Returns the bounds for this many connections, or as many as the process has sockets for. */
+  public static Bounds forConnections(int wanted) {
+    long files =
+        ManagementFactory.getOperatingSystemMXBean() instanceof UnixOperatingSystemMXBean unix
+            ? unix.getMaxFileDescriptorCount() - unix.getOpenFileDescriptorCount()
+            : Integer.MAX_VALUE;
+    // A tenth is left over, since without sockets for probes no route could be found.
+    long sockets = files - files / 10;
+    int pending = (int) Math.min(PENDING, sockets / 3);
+    int connections = (int) Math.min(wanted, (sockets - pending) / 2);
+    if (connections < wanted) {
+      LoggerFactory.getLogger(Bounds.class)
+          .info("the limit on open files (ulimit -n) allows {} connections at once", connections);
+    }
+    return new Bounds(connections, pending, SILENCE);
+  }
+}
