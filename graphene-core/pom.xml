@@ -91,6 +91,7 @@
             <configuration>
               <includes>
                 <include>**/KeysTest.java</include>
+                <include>**/FamiliesTest.java</include>
                 <include>**/ForeignNoiseTest.java</include>
                 <include>**/TcpListenerTest.java</include>
               </includes>

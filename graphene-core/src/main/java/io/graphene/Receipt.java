@@ -39,6 +39,9 @@ public interface Receipt {
   /** Returns the hash of the signed statement in hex, which identifies the receipt. */
   String id();
 
+  /** Returns the suite that it was signed in, which says how many families vouch for it. */
+  Suite suite();
+
   /** Returns who signed the message. */
   Peer signer();
 

@@ -13,14 +13,26 @@ public interface Suite {
   /** The paper's choices: MODP group 14, ECDSA P-256, AES-256-GCM, and Blake2b for bodies. */
   Suite PAPER = SuiteSpec.PAPER;
 
+  /**
+   * Two unrelated families of algorithms at once, elliptic and lattice. A session stays secure
+   * while either holds. Both sides need an identity made for it, or for a more diverse suite.
+   */
+  Suite DIVERSE_2 = SuiteSpec.DIVERSE_2;
+
+  /** {@link #DIVERSE_2} and a third family, on integers. Its cipher is slow. */
+  Suite DIVERSE_3 = SuiteSpec.DIVERSE_3;
+
+  /** {@link #DIVERSE_3} and a fourth family, on codes and hashes. All of it is slow. */
+  Suite DIVERSE_4 = SuiteSpec.DIVERSE_4;
+
   /** Returns a custom suite. */
   static Suite of(KeyExchange keyExchange, Signing signing, Encryption encryption) {
     return SuiteSpec.custom(keyExchange, signing, encryption);
   }
 
   /**
-   * Returns the suite with this name: {@code default}, {@code paper}, or three algorithms such as
-   * {@code modp-15+rsa-3072+aes-128-gcm}.
+   * Returns the suite with this name: {@code default}, {@code paper}, {@code diverse-2} to {@code
+   * diverse-4}, or three algorithms such as {@code modp-15+rsa-3072+aes-128-gcm}.
    *
    * @throws IllegalArgumentException if there is none
    */
@@ -40,23 +52,29 @@ public interface Suite {
     MODP_15,
     MODP_16,
     MODP_17,
-    MODP_18
+    MODP_18,
+    HQC_192
   }
 
-  /** A signature algorithm. RSA is used with PSS padding. */
+  /** A signature algorithm. RSA is used with PSS padding, and SLH-DSA with SHAKE. */
   enum Signing {
     ED25519,
     ECDSA_P256,
     ECDSA_P384,
     RSA_2048,
     RSA_3072,
-    RSA_4096
+    RSA_4096,
+    ML_DSA_65,
+    SLH_DSA_128F
   }
 
   /** A cipher for records. */
   enum Encryption {
     AES_128_GCM,
     AES_192_GCM,
-    AES_256_GCM
+    AES_256_GCM,
+    CHACHA20_POLY1305,
+    CAMELLIA_256_EAX,
+    SERPENT_256_CCM
   }
 }

@@ -8,7 +8,9 @@ import java.util.Arrays;
 import org.bouncycastle.crypto.Digest;
 import org.bouncycastle.crypto.digests.Blake2bDigest;
 import org.bouncycastle.crypto.digests.SHA256Digest;
+import org.bouncycastle.crypto.digests.SHA3Digest;
 import org.bouncycastle.crypto.digests.SHA512Digest;
+import org.bouncycastle.crypto.digests.SkeinDigest;
 import org.bouncycastle.crypto.generators.HKDFBytesGenerator;
 import org.bouncycastle.crypto.macs.HMac;
 import org.bouncycastle.crypto.params.HKDFParameters;
@@ -18,7 +20,10 @@ import org.bouncycastle.crypto.params.KeyParameter;
 public enum Hash {
   BLAKE2B,
   SHA_256,
-  SHA_512;
+  SHA_512,
+  SHA3_512,
+  SHA3_256,
+  SKEIN_512;
 
   /** The size of a short digest. */
   public static final int SHORT = 32;
@@ -26,7 +31,7 @@ public enum Hash {
   /** Returns the full digest. */
   public byte[] digest(Slice input) {
     return switch (this) {
-      case BLAKE2B -> finish(new Blake2bDigest(), input);
+      case BLAKE2B, SHA3_512, SHA3_256, SKEIN_512 -> finish(lightweight(), input);
       // The JDK's versions use the processor's own instructions.
       case SHA_256 -> jdkDigest("SHA-256", input);
       case SHA_512 -> jdkDigest("SHA-512", input);
@@ -69,6 +74,9 @@ public enum Hash {
       case BLAKE2B -> new Blake2bDigest();
       case SHA_256 -> new SHA256Digest();
       case SHA_512 -> new SHA512Digest();
+      case SHA3_512 -> new SHA3Digest(512);
+      case SHA3_256 -> new SHA3Digest(256);
+      case SKEIN_512 -> new SkeinDigest(SkeinDigest.SKEIN_512, 512);
     };
   }
 

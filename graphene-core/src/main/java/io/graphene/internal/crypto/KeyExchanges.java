@@ -23,6 +23,7 @@ public final class KeyExchanges {
       case MODP_16 -> new ModpShare(DHStandardGroups.rfc3526_4096);
       case MODP_17 -> new ModpShare(DHStandardGroups.rfc3526_6144);
       case MODP_18 -> new ModpShare(DHStandardGroups.rfc3526_8192);
+      case HQC_192 -> new HqcShare();
     };
   }
 
@@ -34,6 +35,9 @@ public final class KeyExchanges {
   public static Answer answer(KeyExchange exchange, byte[] offered) {
     if (exchange == KeyExchange.ML_KEM_768) {
       return MlKemShare.answer(offered);
+    }
+    if (exchange == KeyExchange.HQC_192) {
+      return HqcShare.answer(offered);
     }
     try (KeyShare own = FreshKeys.share(exchange)) {
       return new Answer(own.publicValue(), own.agree(offered));

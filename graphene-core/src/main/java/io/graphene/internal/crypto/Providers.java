@@ -1,6 +1,7 @@
 package io.graphene.internal.crypto;
 
 import com.amazon.corretto.crypto.provider.AmazonCorrettoCryptoProvider;
+import io.graphene.Suite.Signing;
 import java.security.GeneralSecurityException;
 import java.security.KeyFactory;
 import java.security.NoSuchAlgorithmException;
@@ -35,17 +36,25 @@ public final class Providers {
     return Boring.PROVIDER == null ? "bouncycastle" : "conscrypt";
   }
 
-  static Provider forSignatures() {
-    return Corretto.PROVIDER == null ? PureJava.PROVIDER : Corretto.PROVIDER;
+  static Provider forSignatures(Signing signing) {
+    Provider nativeCode =
+        switch (signing) {
+          case ML_DSA_65 -> Boring.PROVIDER;
+          case SLH_DSA_128F -> null;
+          default -> Corretto.PROVIDER;
+        };
+    return nativeCode == null ? PureJava.PROVIDER : nativeCode;
   }
 
-  static @Nullable Provider forX25519() {
+  /** Returns the provider of X25519 and ChaCha20-Poly1305, if it loads. */
+  static @Nullable Provider conscrypt() {
     return Boring.PROVIDER;
   }
 
   /** Returns a factory for keys that the signature provider can use. */
-  static KeyFactory keyFactory(String algorithm) throws NoSuchAlgorithmException {
-    Provider provider = forSignatures();
+  static KeyFactory keyFactory(Signing signing) throws NoSuchAlgorithmException {
+    Provider provider = forSignatures(signing);
+    String algorithm = Schemes.keyType(signing);
     // Corretto has no factory for Ed25519; it takes the JDK's keys.
     return provider.getService("KeyFactory", algorithm) == null
         ? KeyFactory.getInstance(algorithm)
@@ -85,7 +94,7 @@ public final class Providers {
   private static final class Boring {
     static final @Nullable Provider PROVIDER =
         load(
-            "X25519",
+            "X25519, ML-DSA and ChaCha20",
             () -> {
               Provider provider = Conscrypt.newProvider();
               // Some JDKs refuse key agreement from a repackaged jar; find that out now.

@@ -14,8 +14,11 @@ import org.bouncycastle.crypto.params.AsymmetricKeyParameter;
 import org.bouncycastle.crypto.params.ECPrivateKeyParameters;
 import org.bouncycastle.crypto.params.ECPublicKeyParameters;
 import org.bouncycastle.crypto.params.Ed25519PrivateKeyParameters;
+import org.bouncycastle.crypto.params.MLDSAPrivateKeyParameters;
 import org.bouncycastle.crypto.params.RSAKeyParameters;
 import org.bouncycastle.crypto.params.RSAPrivateCrtKeyParameters;
+import org.bouncycastle.crypto.params.SLHDSAPrivateKeyParameters;
+import org.bouncycastle.crypto.params.SLHDSAPublicKeyParameters;
 import org.bouncycastle.crypto.util.PrivateKeyFactory;
 import org.bouncycastle.crypto.util.PrivateKeyInfoFactory;
 import org.bouncycastle.crypto.util.SubjectPublicKeyInfoFactory;
@@ -54,11 +57,15 @@ public final class SigningKey {
   public static SigningKey decode(Secret pkcs8) {
     try {
       AsymmetricKeyParameter parsed = PrivateKeyFactory.createKey(pkcs8.expose());
+      if (parsed instanceof MLDSAPrivateKeyParameters mlDsa) {
+        // The seed is the one form that every provider reads.
+        parsed = mlDsa.withPreferredFormat(MLDSAPrivateKeyParameters.SEED_ONLY);
+      }
       VerifyingKey verifying =
           VerifyingKey.decode(
               SubjectPublicKeyInfoFactory.createSubjectPublicKeyInfo(publicHalf(parsed))
                   .getEncoded());
-      KeyFactory factory = Providers.keyFactory(Schemes.keyType(verifying.algorithm()));
+      KeyFactory factory = Providers.keyFactory(verifying.algorithm());
       try (Secret plain =
           new Secret(PrivateKeyInfoFactory.createPrivateKeyInfo(parsed).getEncoded())) {
         return new SigningKey(
@@ -79,6 +86,11 @@ public final class SigningKey {
   /** Returns the public half. */
   public VerifyingKey verifyingKey() {
     return verifyingKey;
+  }
+
+  /** Returns the most bytes in a signature, if this key was {@linkplain #generate generated}. */
+  public int signatureSize() {
+    return Schemes.signatureSize(verifyingKey.algorithm());
   }
 
   /** Signs a message, which must begin with a label of its own. */
@@ -107,6 +119,12 @@ public final class SigningKey {
     }
     if (key instanceof RSAPrivateCrtKeyParameters rsa) {
       return new RSAKeyParameters(false, rsa.getModulus(), rsa.getPublicExponent());
+    }
+    if (key instanceof MLDSAPrivateKeyParameters mlDsa) {
+      return mlDsa.getPublicKeyParameters();
+    }
+    if (key instanceof SLHDSAPrivateKeyParameters slhDsa) {
+      return new SLHDSAPublicKeyParameters(slhDsa.getParameters(), slhDsa.getEncodedPublicKey());
     }
     throw VerifyingKey.unsupported();
   }

@@ -10,6 +10,7 @@ import io.graphene.Suite.KeyExchange;
 import io.graphene.Suite.Signing;
 import io.graphene.internal.log.Text;
 import io.graphene.internal.wire.Reader;
+import io.graphene.internal.wire.Slice;
 import io.graphene.internal.wire.Writer;
 import java.util.Arrays;
 import java.util.List;
@@ -33,6 +34,17 @@ public record SuiteSpec(List<KeyExchange> exchanges, List<Layer> layers) impleme
           List.of(
               new Layer(Hash.BLAKE2B, Signing.ECDSA_P256, Encryption.AES_256_GCM, Hash.BLAKE2B)));
 
+  /** See {@link Suite#DIVERSE_2}. */
+  public static final SuiteSpec DIVERSE_2 = Families.first(2);
+
+  /** See {@link Suite#DIVERSE_3}. */
+  public static final SuiteSpec DIVERSE_3 = Families.first(3);
+
+  /** See {@link Suite#DIVERSE_4}. */
+  public static final SuiteSpec DIVERSE_4 = Families.first(4);
+
+  private static final List<SuiteSpec> NAMED =
+      List.of(DEFAULT, PAPER, DIVERSE_2, DIVERSE_3, DIVERSE_4);
   private static final int MAX_PARTS = 4;
 
   /**
@@ -77,16 +89,16 @@ public record SuiteSpec(List<KeyExchange> exchanges, List<Layer> layers) impleme
           named(Signing.values(), parts[1]),
           named(Encryption.values(), parts[2]));
     }
-    return switch (text) {
-      case "default" -> DEFAULT;
-      case "paper" -> PAPER;
-      default ->
-          throw new IllegalArgumentException(
-              "no suite is called "
-                  + Text.quoted(name)
-                  + "; use default, paper, or three algorithms such as"
-                  + " modp-15+rsa-3072+aes-128-gcm");
-    };
+    for (SuiteSpec suite : NAMED) {
+      if (suite.name().equals(text)) {
+        return suite;
+      }
+    }
+    throw new IllegalArgumentException(
+        "no suite is called %s; use %s, or three algorithms such as modp-15+rsa-3072+aes-128-gcm"
+            .formatted(
+                Text.quoted(name),
+                NAMED.stream().map(SuiteSpec::name).collect(Collectors.joining(", "))));
   }
 
   /**
@@ -96,9 +108,7 @@ public record SuiteSpec(List<KeyExchange> exchanges, List<Layer> layers) impleme
    */
   public static SuiteSpec decode(byte[] encoded) {
     try {
-      SuiteSpec suite = new Reader(encoded).whole(SuiteSpec::read);
-      // One copy of the usual suite serves every session.
-      return suite.equals(DEFAULT) ? DEFAULT : suite;
+      return new Reader(encoded).whole(SuiteSpec::read);
     } catch (GrapheneException e) {
       throw new GrapheneException(
           Reason.UNSUPPORTED_SUITE, "the suite has an algorithm that this version lacks", e);
@@ -108,6 +118,40 @@ public record SuiteSpec(List<KeyExchange> exchanges, List<Layer> layers) impleme
   /** Returns the root keys to make for a new identity that will use this suite. */
   public List<Signing> rootKeys() {
     return layers.stream().map(Layer::signing).toList();
+  }
+
+  /** Returns whether there is more than one family of algorithms. */
+  public boolean isDiverse() {
+    return layers.size() > 1;
+  }
+
+  /**
+   * Checks that someone has a root key in each of a diverse suite's families. Any root keys serve a
+   * suite of one layer.
+   *
+   * @throws GrapheneException with {@link Reason#UNSUPPORTED_SUITE} if one is missing
+   */
+  public void checkRootKeys(String holder, List<VerifyingKey> keys) {
+    if (Families.count(keys) >= layers.size()) {
+      return;
+    }
+    String missing =
+        layers.stream()
+            .filter(layer -> !Families.hasKeyFor(layer, keys))
+            .map(layer -> nameOf(layer.signing))
+            .collect(Collectors.joining(" or "));
+    throw new GrapheneException(
+        Reason.UNSUPPORTED_SUITE,
+        ("%1$s has no %2$s root key, which %3$s needs; give it an identity made with `--suite %3$s`"
+                + " (Identity.generate(name, suite) in Java)")
+            .formatted(holder, missing, this));
+  }
+
+  /** Returns each layer's short digest, side by side. Inputs collide only if they do under all. */
+  public byte[] digest(Slice input) {
+    Writer out = new Writer();
+    layers.forEach(layer -> out.raw(layer.hash.shortDigest(input)));
+    return out.toArray();
   }
 
   /** Returns the codes of the algorithms. */
@@ -126,6 +170,9 @@ public record SuiteSpec(List<KeyExchange> exchanges, List<Layer> layers) impleme
     if (equals(PAPER)) {
       return "paper";
     }
+    if (isDiverse()) {
+      return "diverse-" + layers.size();
+    }
     return Stream.<Enum<?>>concat(
             exchanges.stream(),
             layers.stream().flatMap(layer -> Stream.of(layer.signing, layer.encryption)))
@@ -142,10 +189,19 @@ public record SuiteSpec(List<KeyExchange> exchanges, List<Layer> layers) impleme
     List<KeyExchange> exchanges =
         in.list(MAX_PARTS, each -> each.choice(List.of(KeyExchange.values())));
     List<Layer> layers = in.list(MAX_PARTS, Layer::read);
-    if (layers.isEmpty()) {
-      throw Reader.malformed("a suite has no layer");
+    SuiteSpec suite = new SuiteSpec(exchanges, layers);
+    if (NAMED.contains(suite)) {
+      // One copy serves every session.
+      return NAMED.get(NAMED.indexOf(suite));
     }
-    return new SuiteSpec(exchanges, layers);
+    // Were any mixture allowed, a forged receipt could give every layer the same broken hash.
+    if (exchanges.isEmpty()
+        || layers.isEmpty()
+        || !suite.equals(
+            custom(exchanges.get(0), layers.get(0).signing, layers.get(0).encryption))) {
+      throw Reader.malformed("no suite has these algorithms");
+    }
+    return suite;
   }
 
   private static <E extends Enum<E>> E named(E[] choices, String name) {

@@ -7,6 +7,7 @@ import io.graphene.internal.wire.Reader;
 import io.graphene.internal.wire.Writer;
 import java.io.IOException;
 import java.math.BigInteger;
+import java.nio.ByteBuffer;
 import java.security.GeneralSecurityException;
 import java.security.PublicKey;
 import java.security.Signature;
@@ -34,10 +35,12 @@ import org.jspecify.annotations.Nullable;
 public final class VerifyingKey {
   private static final int MAX_ENCODED = 2048;
 
-  // For a curve, DER leaves one way to write all that precedes the point.
+  // Except for RSA, DER leaves one way to write all that precedes the key itself.
   private static final String ED25519_PREFIX = "302a300506032b6570032100";
   private static final String P256_PREFIX = "3059301306072a8648ce3d020106082a8648ce3d030107034200";
   private static final String P384_PREFIX = "3076301006072a8648ce3d020106052b81040022036200";
+  private static final String ML_DSA_PREFIX = "308207b2300b0609608648016503040312038207a100";
+  private static final String SLH_DSA_PREFIX = "3030300b060960864801650304031b032100";
 
   // The y coordinates of the eight points of small order on Ed25519, little-endian.
   private static final List<byte[]> SMALL_ORDER =
@@ -85,6 +88,13 @@ public final class VerifyingKey {
     if (point != null) {
       EcdhShare.point("P-384", point);
       return new VerifyingKey(Signing.ECDSA_P384, encoded);
+    }
+    // For these two, any bytes of the right length are a key.
+    if (after(ML_DSA_PREFIX, encoded) != null) {
+      return new VerifyingKey(Signing.ML_DSA_65, encoded);
+    }
+    if (after(SLH_DSA_PREFIX, encoded) != null) {
+      return new VerifyingKey(Signing.SLH_DSA_128F, encoded);
     }
     return new VerifyingKey(validateRsa(encoded), encoded);
   }
@@ -144,16 +154,15 @@ public final class VerifyingKey {
   static GrapheneException unsupported() {
     return new GrapheneException(
         Reason.MALFORMED,
-        "the key must be Ed25519, ECDSA on P-256 or P-384, or RSA of 2048 to 8192 bits with"
-            + " exponent 65537");
+        "the key must be Ed25519, ECDSA on P-256 or P-384, RSA of 2048 to 8192 bits with"
+            + " exponent 65537, ML-DSA-65 or SLH-DSA-SHAKE-128f");
   }
 
   private synchronized boolean providerVerifies(byte[] message, byte[] signature) {
     try {
       if (verifier == null) {
         PublicKey key =
-            Providers.keyFactory(Schemes.keyType(algorithm))
-                .generatePublic(new X509EncodedKeySpec(encoded));
+            Providers.keyFactory(algorithm).generatePublic(new X509EncodedKeySpec(encoded));
         rsaSize = key instanceof RSAKey rsa ? (rsa.getModulus().bitLength() + 7) / 8 : 0;
         Signature fresh = Schemes.signature(algorithm);
         fresh.initVerify(key);
@@ -180,11 +189,12 @@ public final class VerifyingKey {
     return SMALL_ORDER.stream().anyMatch(small -> Arrays.equals(small, y));
   }
 
-  /** Returns the point after a prefix, whose second byte is the length of all that follows it. */
+  /** Returns the key after a prefix, which starts with the DER length of all the rest. */
   private static byte @Nullable [] after(String prefixHex, byte[] encoded) {
     byte[] prefix = HexFormat.of().parseHex(prefixHex);
+    int size = prefix[1] > 0 ? 2 + prefix[1] : 4 + ByteBuffer.wrap(prefix).getShort(2);
     boolean matches =
-        encoded.length == prefix[1] + 2
+        encoded.length == size
             && Arrays.equals(prefix, 0, prefix.length, encoded, 0, prefix.length);
     return matches ? Arrays.copyOfRange(encoded, prefix.length, encoded.length) : null;
   }

@@ -33,7 +33,7 @@ public final class X25519Key implements KeyShare {
 
   /** Makes a new pair. */
   public static X25519Key generate() {
-    Provider provider = Providers.forX25519();
+    Provider provider = Providers.conscrypt();
     if (provider == null) {
       return of(new Secret(Secret.randomBytes(SIZE)));
     }
@@ -69,7 +69,7 @@ public final class X25519Key implements KeyShare {
 
   @Override
   public Secret agree(byte[] peerValue) {
-    Provider provider = Providers.forX25519();
+    Provider provider = Providers.conscrypt();
     byte[] shared = new byte[SIZE];
     boolean valid =
         peerValue.length == SIZE

@@ -8,6 +8,7 @@ import io.graphene.internal.crypto.Secret;
 import io.graphene.internal.crypto.SigningKey;
 import io.graphene.internal.crypto.X25519Key;
 import io.graphene.internal.trust.Credentials;
+import io.graphene.internal.trust.KeyRecord;
 import io.graphene.internal.trust.Role;
 import io.graphene.internal.trust.SealingKey;
 import io.graphene.internal.wire.Message;
@@ -27,11 +28,11 @@ import org.jspecify.annotations.Nullable;
 public final class Initiator {
   private final Party party;
   private final Proposal proposal;
-  private final byte[] renewed;
   private final X25519Key ephemeral = FreshKeys.x25519();
   private final List<KeyShare> shares;
   private final List<SigningKey> temporaryKeys;
   private final NoiseNk afterPub;
+  private final Transcript transcript;
   private final AtomicInteger holders = new AtomicInteger(1);
   private final SignedDelegation own;
   private final Message.Pub pub;
@@ -39,10 +40,10 @@ public final class Initiator {
   private Initiator(Party party, Proposal proposal, byte[] renewed, SealingKey sealingKey) {
     this.party = party;
     this.proposal = proposal;
-    this.renewed = renewed;
     Credentials self = party.directory().self();
+    proposal.suite().checkRootKeys(self.record().name(), self.record().keys());
     shares = proposal.suite().exchanges().stream().map(FreshKeys::share).toList();
-    temporaryKeys = Party.temporaryKeys(proposal);
+    temporaryKeys = TemporaryKeys.of(self, proposal);
     NoiseNk noise = NoiseNk.forSealingKey(sealingKey.epoch(), sealingKey.publicValue());
     noise.mix(ephemeral.publicValue(), ephemeral.agree(sealingKey.publicValue()));
     byte[] fields =
@@ -52,11 +53,13 @@ public final class Initiator {
                 shares.stream().map(KeyShare::publicValue).toList(),
                 self.record().role() == Role.NEWCOMER ? self.record().keys() : List.of())
             .encode();
+    Transcript offered =
+        Transcript.start(proposal.suite(), sealingKey.epoch(), sealingKey.publicValue(), renewed)
+            .said(ephemeral.publicValue(), noise.hash(), self.record(), fields);
     own =
         SignedDelegation.sign(
-            self,
-            party.delegate(false, self, proposal.name(), temporaryKeys),
-            Payload.binding(noise.hash(), renewed, fields));
+            self, party.delegate(false, self, proposal.name(), temporaryKeys), offered.binding());
+    transcript = offered.signed(own);
     Payload payload = new Payload(fields, own.delegation(), own.signatures());
     pub = new Message.Pub(sealingKey.epoch(), noise.seal(payload.write(new Writer()).toArray()));
     afterPub = noise;
@@ -126,15 +129,21 @@ public final class Initiator {
     Payload payload = in.whole(Payload::read);
     return party.after(
         party.directory().record(payload.delegation().signerKey()),
-        record -> accept(noise, payload.boundTo(record, noiseHash, renewed), payload.fields()));
+        record ->
+            accept(
+                noise,
+                payload,
+                record,
+                transcript.said(theirEphemeral, noiseHash, record, payload.fields())));
   }
 
-  private Agreement accept(NoiseNk noise, SignedDelegation proof, byte[] fields) {
+  private Agreement accept(NoiseNk noise, Payload payload, KeyRecord record, Transcript answered) {
+    SignedDelegation proof = payload.boundTo(record, answered);
     VerifiedPeer peer =
         VerifiedPeer.verify(
             proof, own.delegation(), proposal.suite(), proposal.signed(), party.clock().millis());
     party.directory().checkStanding(peer.record().id());
-    Payload.Acceptance acceptance = new Reader(fields).whole(Payload.Acceptance::read);
+    Payload.Acceptance acceptance = new Reader(payload.fields()).whole(Payload.Acceptance::read);
     if (acceptance.signed() != proposal.signed() || acceptance.shares().size() != shares.size()) {
       throw Reader.malformed("ACK does not match its PUB");
     }
@@ -142,8 +151,9 @@ public final class Initiator {
         IntStream.range(0, shares.size())
             .mapToObj(i -> shares.get(i).agree(acceptance.shares().get(i)))
             .toList();
+    byte[] hash = answered.signed(proof).finish(noise.hash());
     return Agreement.conclude(
-        proposal, acceptance.terms(), noise, shared, own, temporaryKeys, peer);
+        proposal, acceptance.terms(), hash, noise, shared, own, temporaryKeys, peer);
   }
 
   private GrapheneException refusedUnread(Reason reason) {

@@ -1,6 +1,5 @@
 package io.graphene.internal.handshake;
 
-import io.graphene.internal.crypto.FreshKeys;
 import io.graphene.internal.crypto.Signatures;
 import io.graphene.internal.crypto.SigningKey;
 import io.graphene.internal.trust.Credentials;
@@ -24,12 +23,6 @@ public record Party(KeyDirectory directory, Clock clock, Executor workers) {
   /** Goes on after a lookup, with no change of thread if its answer is already there. */
   <T, R> CompletableFuture<R> after(CompletableFuture<T> lookup, Function<T, R> next) {
     return lookup.isDone() ? lookup.thenApply(next) : lookup.thenApplyAsync(next, workers);
-  }
-
-  static List<SigningKey> temporaryKeys(Proposal proposal) {
-    return proposal.signed()
-        ? proposal.suite().layers().stream().map(l -> FreshKeys.signingKey(l.signing())).toList()
-        : List.of();
   }
 
   Delegation delegate(

@@ -1,6 +1,5 @@
 package io.graphene.internal.handshake;
 
-import io.graphene.internal.crypto.Hash;
 import io.graphene.internal.crypto.Signatures;
 import io.graphene.internal.crypto.SuiteSpec;
 import io.graphene.internal.crypto.VerifyingKey;
@@ -22,20 +21,9 @@ record Payload(byte[] fields, Delegation delegation, List<byte[]> signatures) {
         in.bytes(), Delegation.read(in), in.list(Signatures.MAX_KEYS, Reader::bytes));
   }
 
-  /**
-   * Returns the hash that ties a delegation to its handshake.
-   *
-   * @param noiseHash Noise's {@code h} before this payload
-   * @param renewed the handshake hash of the session being renewed, or no bytes
-   */
-  static byte[] binding(byte[] noiseHash, byte[] renewed, byte[] fields) {
-    return Hash.BLAKE2B.digest(
-        Writer.labelled("graphene binding").bytes(noiseHash).bytes(renewed).bytes(fields).view());
-  }
-
-  SignedDelegation boundTo(KeyRecord record, byte[] noiseHash, byte[] renewed) {
-    return new SignedDelegation(
-        record, delegation, binding(noiseHash, renewed, fields), signatures);
+  /** Returns the signer's proof, given the transcript up to and including these fields. */
+  SignedDelegation boundTo(KeyRecord record, Transcript transcript) {
+    return new SignedDelegation(record, delegation, transcript.binding(), signatures);
   }
 
   Writer write(Writer out) {

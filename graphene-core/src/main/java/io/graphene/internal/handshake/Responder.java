@@ -71,6 +71,7 @@ public final class Responder {
   /** One PUB that was sealed to this name. */
   private final class Opened {
     private final long epoch;
+    private final byte[] sealedTo;
     private final NoiseNk noise;
     private final byte[] theirEphemeral;
     private final byte[] noiseHash;
@@ -81,9 +82,10 @@ public final class Responder {
     Opened(Message.Pub pub, X25519Key sealingKey, @Nullable Agreement old) {
       this.old = old;
       epoch = pub.epoch();
+      sealedTo = sealingKey.publicValue();
       renewed = old == null ? Party.NOT_RENEWING : old.hash();
       theirEphemeral = NoiseNk.ephemeralOf(pub.noise());
-      noise = NoiseNk.forSealingKey(pub.epoch(), sealingKey.publicValue());
+      noise = NoiseNk.forSealingKey(epoch, sealedTo);
       noise.mix(theirEphemeral, sealingKey.agree(theirEphemeral));
       noiseHash = noise.hash();
       try {
@@ -112,13 +114,16 @@ public final class Responder {
       } else {
         throw new GrapheneException(Reason.UNKNOWN_KEY, "key " + key + " has not enrolled");
       }
-      return party.after(
-          lookup, record -> admit(payload.boundTo(record, noiseHash, renewed), offer));
+      return party.after(lookup, record -> admit(payload, record, offer));
     }
 
-    private Answer admit(SignedDelegation proof, Payload.Offer offer) {
+    private Answer admit(Payload payload, KeyRecord caller, Payload.Offer offer) {
+      Transcript offered =
+          Transcript.start(offer.suite(), epoch, sealedTo, renewed)
+              .said(theirEphemeral, noiseHash, caller, payload.fields());
+      SignedDelegation proof = payload.boundTo(caller, offered);
       Credentials self = party.directory().selfFor(epoch);
-      String callerName = proof.record().name();
+      String callerName = caller.name();
       Proposal proposal = new Proposal(self.record().name(), offer.suite(), offer.signed());
       // Authenticate first: a stranger learns nothing of the policy, and costs no new key.
       VerifiedPeer peer =
@@ -131,11 +136,12 @@ public final class Responder {
       party.directory().checkStanding(peer.record().id());
       party.directory().checkStanding(self.record().id());
       admission.check(peer.record(), proposal);
+      offer.suite().checkRootKeys(proposal.name(), self.record().keys());
       if (old != null
           && !(old.proposal().equals(proposal) && old.peer().record().name().equals(callerName))) {
         throw Reader.malformed("a renewal changes a name, the suite or the signing mode");
       }
-      return accept(self, proposal, peer, exchangeKeys(offer));
+      return accept(self, proposal, peer, offered.signed(proof), exchangeKeys(offer));
     }
 
     private List<KeyExchanges.Answer> exchangeKeys(Payload.Offer offer) {
@@ -149,21 +155,27 @@ public final class Responder {
     }
 
     private Answer accept(
-        Credentials self, Proposal proposal, VerifiedPeer peer, List<KeyExchanges.Answer> answers) {
-      List<SigningKey> temporaryKeys = Party.temporaryKeys(proposal);
+        Credentials self,
+        Proposal proposal,
+        VerifiedPeer peer,
+        Transcript offered,
+        List<KeyExchanges.Answer> answers) {
+      List<SigningKey> temporaryKeys = TemporaryKeys.of(self, proposal);
       List<byte[]> shares = answers.stream().map(KeyExchanges.Answer::publicValue).toList();
       byte[] fields = new Payload.Acceptance(proposal.signed(), shares, terms).encode();
-      mixFreshEphemeral();
+      byte[] ephemeral = mixFreshEphemeral();
+      Transcript answered = offered.said(ephemeral, noise.hash(), self.record(), fields);
       SignedDelegation own =
           SignedDelegation.sign(
               self,
               party.delegate(true, self, peer.record().name(), temporaryKeys),
-              Payload.binding(noise.hash(), renewed, fields));
+              answered.binding());
       Payload payload = new Payload(fields, own.delegation(), own.signatures());
       Message ack = new Message.Ack(noise.seal(payload.write(new Writer().flag(true)).toArray()));
       List<Secret> shared = answers.stream().map(KeyExchanges.Answer::secret).toList();
+      byte[] hash = answered.signed(own).finish(noise.hash());
       return new Accepted(
-          ack, Agreement.conclude(proposal, terms, noise, shared, own, temporaryKeys, peer));
+          ack, Agreement.conclude(proposal, terms, hash, noise, shared, own, temporaryKeys, peer));
     }
 
     private Answer refuse(GrapheneException why) {
@@ -179,9 +191,11 @@ public final class Responder {
       return new Refused(new Message.SealedErr(noise.seal(payload.toArray())), why);
     }
 
-    private void mixFreshEphemeral() {
+    /** Returns the public half of the new key. */
+    private byte[] mixFreshEphemeral() {
       try (X25519Key ephemeral = FreshKeys.x25519()) {
         noise.mix(ephemeral.publicValue(), ephemeral.agree(theirEphemeral));
+        return ephemeral.publicValue();
       }
     }
   }

@@ -14,7 +14,7 @@ import java.util.List;
 /**
  * A delegation with all that it takes to check it.
  *
- * @param binding a hash of the handshake so far and of the rest of the signer's payload
+ * @param binding each layer's hash of the handshake so far and of the signer's other fields
  */
 public record SignedDelegation(
     KeyRecord record, Delegation delegation, byte[] binding, List<byte[]> signatures) {
@@ -36,9 +36,10 @@ public record SignedDelegation(
 
   /**
    * Checks what both a peer and an offline verifier can check: that the record's holder made this
-   * delegation, and that the temporary keys suit the suite.
+   * delegation, and that its root keys and temporary keys suit the suite.
    *
-   * @throws GrapheneException with {@link Reason#BAD_SIGNATURE} if not
+   * @throws GrapheneException with {@link Reason#BAD_SIGNATURE} or {@link Reason#UNSUPPORTED_SUITE}
+   *     if not
    */
   public void verify(SuiteSpec suite, boolean signedCalls) {
     if (!Signatures.verify(record.keys(), signedPart(), signatures)) {
@@ -48,6 +49,7 @@ public record SignedDelegation(
         || !delegation.signerName().equals(record.name())) {
       throw untrue("names someone other than its signer, " + record.peer());
     }
+    suite.checkRootKeys(record.name(), record.keys());
     List<Suite.Signing> expected =
         signedCalls ? suite.layers().stream().map(SuiteSpec.Layer::signing).toList() : List.of();
     if (!delegation.temporaryKeys().stream()

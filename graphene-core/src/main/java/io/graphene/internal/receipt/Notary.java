@@ -16,14 +16,15 @@ import java.util.List;
 
 /** Signs one session's outgoing messages and verifies its incoming ones, a batch at a time. */
 public final class Notary {
-  /** The most bytes that one layer's signature takes in a SIGN frame. */
-  private static final int SIGNATURE_ROOM = 540;
+  /** The most bytes of a SIGN frame, for each layer, that are not its signature. */
+  private static final int FRAMING = 24;
 
   private static final byte[] NO_REQUEST = {};
 
   private final Agreement agreement;
   private final Direction outgoing;
   private final Direction incoming;
+  private final int frameRoom;
 
   /** A signed batch: its frame, and each message's receipt. */
   public record Batch(Frame.Sign frame, List<SignedReceipt> receipts) {}
@@ -34,11 +35,13 @@ public final class Notary {
     SignedDelegation peer = agreement.peer().proof();
     outgoing = new Direction(agreement.own(), peer.record().id());
     incoming = new Direction(peer, agreement.own().record().id());
+    frameRoom =
+        agreement.temporaryKeys().stream().mapToInt(key -> FRAMING + key.signatureSize()).sum();
   }
 
   /** Returns the most bytes that a SIGN frame takes. */
   public int frameRoom() {
-    return SIGNATURE_ROOM * agreement.temporaryKeys().size();
+    return frameRoom;
   }
 
   /** Signs messages at a session age in milliseconds. See {@link Frame.Sign} for the number. */

@@ -2,6 +2,7 @@ package io.graphene.internal.receipt;
 
 import io.graphene.Peer;
 import io.graphene.Receipt;
+import io.graphene.Suite;
 import io.graphene.TrustAnchor;
 import io.graphene.internal.crypto.Hash;
 import io.graphene.internal.trust.Anchor;
@@ -69,6 +70,11 @@ public final class SignedReceipt implements Receipt {
   @Override
   public String id() {
     return HexFormat.of().formatHex(proofs.get(0).hash());
+  }
+
+  @Override
+  public Suite suite() {
+    return origin.suite();
   }
 
   @Override

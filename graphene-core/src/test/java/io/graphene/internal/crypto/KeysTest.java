@@ -38,7 +38,9 @@ class KeysTest {
   void bothSidesOfAnExchangeGetOneSecretAndBadValuesAreRefused(KeyExchange exchange) {
     KeyShare share = KeyExchanges.generate(exchange);
     KeyExchanges.Answer answer = KeyExchanges.answer(exchange, share.publicValue());
-    byte[] allOnes = share.publicValue().clone();
+    // Any bytes of the right length are an HQC key, so that one is a byte too long.
+    int extra = exchange == KeyExchange.HQC_192 ? 1 : 0;
+    byte[] allOnes = new byte[share.publicValue().length + extra];
     Arrays.fill(allOnes, 1, allOnes.length, (byte) 0xff);
     allOnes[0] = exchange.name().startsWith("ECDHE") ? 4 : (byte) 0xff;
 

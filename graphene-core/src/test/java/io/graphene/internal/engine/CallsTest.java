@@ -18,10 +18,7 @@ import io.graphene.Reason;
 import io.graphene.Receipt;
 import io.graphene.Request;
 import io.graphene.Response;
-import io.graphene.Suite.Encryption;
-import io.graphene.Suite.KeyExchange;
 import io.graphene.Suite.Signing;
-import io.graphene.internal.crypto.Hash;
 import io.graphene.internal.crypto.SuiteSpec;
 import io.graphene.internal.handshake.Admission;
 import io.graphene.internal.handshake.Proposal;
@@ -49,21 +46,15 @@ class CallsTest {
   private final World world = new World();
 
   static Stream<SuiteSpec> suites() {
-    return Stream.concat(
-        Stream.of(
-                "default",
-                "paper",
-                "ecdhe-p256+ecdsa-p384+aes-128-gcm",
-                "ecdhe-p384+rsa-2048+aes-192-gcm",
-                "modp-15+ed25519+aes-256-gcm")
-            .map(SuiteSpec::parse),
-        Stream.of(
-            new SuiteSpec(
-                List.of(KeyExchange.ML_KEM_768, KeyExchange.ECDHE_P256),
-                List.of(
-                    SuiteSpec.DEFAULT.layers().get(0),
-                    new SuiteSpec.Layer(
-                        Hash.SHA_512, Signing.ECDSA_P256, Encryption.AES_128_GCM, Hash.SHA_512)))));
+    return Stream.of(
+            "default",
+            "paper",
+            "ecdhe-p256+ecdsa-p384+aes-128-gcm",
+            "ecdhe-p384+rsa-2048+aes-192-gcm",
+            "modp-15+ed25519+aes-256-gcm",
+            "diverse-2",
+            "diverse-4")
+        .map(SuiteSpec::parse);
   }
 
   @ParameterizedTest
