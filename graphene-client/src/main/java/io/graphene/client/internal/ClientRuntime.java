@@ -44,6 +44,7 @@ public final class ClientRuntime implements GrapheneClient {
     this.directory = directory;
     this.transport =
         new TcpClient(new Party(directory, clock, HANDSHAKES), settings, addresses, resolver);
+    directory.onRevocation(transport::tickNow);
   }
 
   @Override

@@ -93,11 +93,12 @@ public final class ClientEngine {
   }
 
   /**
-   * Has the first connection send a PUB that other clients send too. Call it before the first call.
-   * The engine takes over this share of the initiator, and any later attempt makes its own PUB.
+   * Connects now, with a PUB that other clients send too. Call it before the first call. The engine
+   * takes over this share of the initiator, and any later attempt makes its own PUB.
    */
   public void openWith(Initiator share) {
     sharedPub = share;
+    dial(network.now());
   }
 
   /** Checks deadlines, timers and the standing of keys. It may be called at any time. */

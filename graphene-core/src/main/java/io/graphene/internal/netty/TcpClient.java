@@ -44,11 +44,15 @@ public final class TcpClient extends LoopDriver implements Network {
         Transport.client(loop())
             .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, CONNECT_SECONDS * 1000);
     this.engine = new ClientEngine(party, settings, this);
-    party.directory().onRevocation(() -> execute(engine::tick));
   }
 
   public ClientEngine engine() {
     return engine;
+  }
+
+  /** Has every connection check its standing now, not at its next tick. */
+  public void tickNow() {
+    execute(engine::tick);
   }
 
   /** Closes the engine and, once its last words have left, gives the loop back. Call it once. */
@@ -120,7 +124,8 @@ public final class TcpClient extends LoopDriver implements Network {
             connection.opened();
           } else {
             host.failed();
-            connection.lost(Reason.UNREACHABLE, whyNot(connected.cause()));
+            // If no socket could even be made, Netty says so on a thread of its own.
+            execute(() -> connection.lost(Reason.UNREACHABLE, whyNot(connected.cause())));
           }
         });
   }
