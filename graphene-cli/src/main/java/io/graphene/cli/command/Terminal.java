@@ -15,20 +15,25 @@ import picocli.CommandLine.Model.CommandSpec;
  *
  * @param out for data
  * @param err for messages
+ * @param interactive whether a person watches {@code err}, so that progress may be drawn there
  */
 public record Terminal(
     InputStream in,
     PrintStream out,
     PrintStream err,
+    boolean interactive,
     Map<String, String> environment,
     Signals signals) {
 
   /** Returns this process's own. */
   public static Terminal system() {
+    // Java cannot ask about standard error alone, so the launcher script says.
+    String told = System.getProperty("graphene.interactive");
     return new Terminal(
         System.in,
         new PrintStream(new FileOutputStream(FileDescriptor.out), true, UTF_8),
         System.err,
+        told == null ? System.console() != null : Boolean.parseBoolean(told),
         System.getenv(),
         new ProcessSignals());
   }

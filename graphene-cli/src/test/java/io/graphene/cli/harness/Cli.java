@@ -30,6 +30,7 @@ public final class Cli {
   private final Map<String, String> environment = new HashMap<>();
   private final List<String> launcher = new ArrayList<>();
   private byte[] input = {};
+  private boolean interactive;
 
   private Cli() {}
 
@@ -53,6 +54,12 @@ public final class Cli {
   /** Sets standard input. */
   public Cli input(String text) {
     return input(text.getBytes(UTF_8));
+  }
+
+  /** Tells a command in this JVM that a person watches its standard error. */
+  public Cli interactive() {
+    this.interactive = true;
+    return this;
   }
 
   /** Sets an environment variable. */
@@ -91,7 +98,7 @@ public final class Cli {
   /** Starts it, and does not wait. */
   public Running start() {
     if (launcher.isEmpty()) {
-      return new InProcess(List.copyOf(args), input, Map.copyOf(environment));
+      return new InProcess(List.copyOf(args), input, interactive, Map.copyOf(environment));
     }
     List<String> command = new ArrayList<>(launcher);
     command.addAll(args);

@@ -17,12 +17,13 @@ final class InProcess extends Running implements Signals {
   private final CompletableFuture<Runnable> onReload = new CompletableFuture<>();
   private final Thread thread;
 
-  InProcess(List<String> args, byte[] input, Map<String, String> environment) {
+  InProcess(List<String> args, byte[] input, boolean interactive, Map<String, String> environment) {
     Terminal terminal =
         new Terminal(
             new ByteArrayInputStream(input),
             new PrintStream(out, true, UTF_8),
             new PrintStream(err, true, UTF_8),
+            interactive,
             environment,
             this);
     thread = new Thread(() -> exit.complete(Graphene.run(terminal, args.toArray(String[]::new))));
