@@ -28,12 +28,11 @@ public record Terminal(
   /** Returns this process's own. */
   public static Terminal system() {
     // Java cannot ask about standard error alone, so the launcher script says.
-    String told = System.getProperty("graphene.interactive");
     return new Terminal(
         System.in,
         new PrintStream(new FileOutputStream(FileDescriptor.out), true, UTF_8),
         System.err,
-        told == null ? System.console() != null : Boolean.parseBoolean(told),
+        Boolean.getBoolean("graphene.interactive"),
         System.getenv(),
         new ProcessSignals());
   }
