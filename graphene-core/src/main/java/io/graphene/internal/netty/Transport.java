@@ -19,7 +19,6 @@ import io.netty.channel.RecvByteBufAllocator;
 import io.netty.channel.ServerChannel;
 import io.netty.channel.WriteBufferWaterMark;
 import io.netty.channel.epoll.Epoll;
-import io.netty.channel.epoll.EpollIoHandler;
 import io.netty.channel.epoll.EpollServerSocketChannel;
 import io.netty.channel.epoll.EpollSocketChannel;
 import io.netty.channel.nio.NioIoHandler;
@@ -57,7 +56,7 @@ public final class Transport {
     return new MultiThreadIoEventLoopGroup(
         threads,
         new DefaultThreadFactory(name, daemon),
-        EPOLL ? EpollIoHandler.newFactory() : NioIoHandler.newFactory());
+        EPOLL ? HalfOpenEpoll.newFactory() : NioIoHandler.newFactory());
   }
 
   /** Returns a bootstrap for outgoing connections, whose owner must time them out. */
