@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.graphene.ConnectionPolicy;
 import io.graphene.EventListener;
 import io.graphene.GrapheneException;
+import io.graphene.GrapheneStream;
 import io.graphene.Identity;
 import io.graphene.Reason;
 import io.graphene.Request;
@@ -20,6 +21,8 @@ import io.graphene.internal.engine.ClientSettings;
 import io.graphene.internal.engine.Limits;
 import io.graphene.internal.handshake.Proposal;
 import io.graphene.internal.netty.Resolver;
+import io.graphene.netty.GrapheneChannel;
+import io.netty.channel.ChannelHandler;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.Objects;
@@ -54,7 +57,33 @@ public interface GrapheneClient extends AutoCloseable {
    */
   CompletableFuture<Response> sendAsync(Request request);
 
-  /** Fails the calls in flight with {@link Reason#CLOSED}, and ends the session. */
+  /** Opens a stream with no headers. See {@link #openStream(Request)}. */
+  default GrapheneStream openStream(String method) {
+    return openStream(Request.of(method, new byte[0]));
+  }
+
+  /**
+   * Opens a stream, and waits until the instance has accepted it. The request gives the method, the
+   * headers and the deadline for opening. Its body, if any, is the stream's first bytes.
+   *
+   * @throws GrapheneException if it does not open
+   * @throws IllegalStateException if this thread is an event loop
+   */
+  GrapheneStream openStream(Request request);
+
+  /** Opens a stream. The future behaves as that of {@link #sendAsync} does. */
+  CompletableFuture<GrapheneStream> openStreamAsync(Request request);
+
+  /**
+   * Opens a stream as a Netty channel, with this handler in its pipeline. The future behaves as
+   * that of {@link #sendAsync} does.
+   */
+  CompletableFuture<GrapheneChannel> openChannel(Request request, ChannelHandler handler);
+
+  /**
+   * Fails open calls and streams with {@link Reason#CLOSED}, and ends the session. First it waits,
+   * for the client's timeout at most, to deliver the last bytes of streams whose output has ended.
+   */
   @Override
   void close();
 

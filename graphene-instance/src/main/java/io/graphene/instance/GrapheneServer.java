@@ -20,6 +20,7 @@ import io.graphene.internal.mux.Budget;
 import io.graphene.internal.netty.Address;
 import io.graphene.internal.netty.Transport;
 import io.graphene.internal.trust.Names;
+import io.netty.channel.ChannelHandler;
 import java.net.InetSocketAddress;
 import java.time.Clock;
 import java.time.Duration;
@@ -52,9 +53,9 @@ public interface GrapheneServer extends AutoCloseable {
   }
 
   /**
-   * Drains, then stops. It refuses new sessions, asks its clients to move, and waits for calls in
-   * flight and for the leases of disconnected sessions (10 seconds at most). After {@code grace} it
-   * stops regardless.
+   * Drains, then stops. It refuses new sessions, asks its clients to move, and waits for calls, for
+   * streams and for the leases of disconnected sessions (10 seconds at most). After {@code grace}
+   * it stops regardless.
    */
   void shutdown(Duration grace);
 
@@ -113,6 +114,14 @@ public interface GrapheneServer extends AutoCloseable {
       return this;
     }
 
+    /**
+     * Adds a quick test of names to the allow list, for a list that changes while the server runs.
+     */
+    public Builder allow(Predicate<String> test) {
+      allowed.add(requireNonNull(test));
+      return this;
+    }
+
     /** Answers a method with a handler that may block. */
     public Builder handle(String method, Handler handler) {
       routes.addBlocking(method, handler);
@@ -131,6 +140,39 @@ public interface GrapheneServer extends AutoCloseable {
      */
     public Builder executor(Executor executor) {
       routes.runOn(executor);
+      return this;
+    }
+
+    /** Serves a method's streams with a handler that may block. */
+    public Builder handleStream(String method, StreamHandler handler) {
+      routes.addStream(method, handler);
+      return this;
+    }
+
+    /**
+     * Serves a method's streams as {@link io.graphene.netty.GrapheneChannel}s. The handler joins
+     * every one's pipeline, as a Netty server's child handler does.
+     */
+    public Builder handleChannel(String method, ChannelHandler handler) {
+      routes.addChannel(method, handler);
+      return this;
+    }
+
+    /**
+     * Passes the connections of {@link io.graphene.client.Tunnel}s on to a target. While that is
+     * down, the server is not ready.
+     */
+    public Builder tunnel(TunnelTarget target) {
+      routes.addTunnel(target);
+      return this;
+    }
+
+    /**
+     * Sets what runs stream handlers. A stream that it rejects fails with {@link
+     * Reason#OVERLOADED}. The default has up to 1,000 threads, and no queue.
+     */
+    public Builder streamExecutor(Executor executor) {
+      routes.runStreamsOn(executor);
       return this;
     }
 

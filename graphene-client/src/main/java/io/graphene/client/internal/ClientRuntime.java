@@ -1,12 +1,20 @@
 package io.graphene.client.internal;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.graphene.GrapheneException;
+import io.graphene.GrapheneStream;
 import io.graphene.Reason;
 import io.graphene.Request;
 import io.graphene.Response;
 import io.graphene.client.GrapheneClient;
+import io.graphene.client.internal.stream.BlockingStream;
+import io.graphene.client.internal.stream.Opening;
+import io.graphene.client.internal.stream.Pipe;
+import io.graphene.client.internal.stream.StreamChannel;
 import io.graphene.internal.call.OutgoingRequest;
 import io.graphene.internal.call.Workers;
 import io.graphene.internal.engine.ClientEngine;
@@ -18,20 +26,33 @@ import io.graphene.internal.netty.Resolver;
 import io.graphene.internal.netty.TcpClient;
 import io.graphene.internal.netty.Transport;
 import io.graphene.internal.trust.KeyDirectory;
+import io.graphene.internal.wire.Refusal;
+import io.graphene.netty.GrapheneChannel;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.ChannelHandler;
 import io.netty.channel.EventLoop;
 import java.time.Clock;
+import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A {@link GrapheneClient} over TCP. */
 public final class ClientRuntime implements GrapheneClient {
+  private static final Logger LOG = LoggerFactory.getLogger(GrapheneClient.class);
   private static final Executor HANDSHAKES =
       Workers.pool("graphene-handshake", Runtime.getRuntime().availableProcessors(), 10_000);
 
   private final KeyDirectory directory;
   private final TcpClient transport;
+  private final Duration timeout;
+  private final Set<Pipe> pipes = ConcurrentHashMap.newKeySet();
   private boolean closed;
 
   /** Takes ownership of the directory. */
@@ -42,6 +63,7 @@ public final class ClientRuntime implements GrapheneClient {
       List<Address> addresses,
       Resolver resolver) {
     this.directory = directory;
+    this.timeout = settings.timeout();
     this.transport =
         new TcpClient(new Party(directory, clock, HANDSHAKES), settings, addresses, resolver);
     directory.onRevocation(transport::tickNow);
@@ -57,13 +79,47 @@ public final class ClientRuntime implements GrapheneClient {
     return submit(request, null);
   }
 
+  @Override
+  public GrapheneStream openStream(Request request) {
+    return Waiting.result(() -> openStreamAsync(request));
+  }
+
+  @Override
+  public CompletableFuture<GrapheneStream> openStreamAsync(Request request) {
+    return openAs(request, (pipe, opening) -> completedFuture(new BlockingStream(pipe, opening)));
+  }
+
+  @Override
+  public CompletableFuture<GrapheneChannel> openChannel(Request request, ChannelHandler handler) {
+    requireNonNull(handler);
+    return openAs(request, (pipe, opening) -> StreamChannel.start(pipe, opening, handler));
+  }
+
+  /** Opens a pipe's stream. The pipe hears of a failure as well. */
+  synchronized CompletableFuture<Response> open(Request request, Pipe pipe) {
+    OutgoingRequest whole = (OutgoingRequest) request;
+    // The protocol opens a stream with no body.
+    OutgoingRequest head =
+        new OutgoingRequest(
+            whole.method(), whole.headers(), new byte[0], whole.isIdempotent(), whole.ownTimeout());
+    if (whole.body().length > 0) {
+      pipe.write(Unpooled.copiedBuffer(whole.body()));
+    }
+    if (closed) {
+      pipe.closed(wasClosed());
+    } else {
+      pipes.add(pipe);
+      var unused = pipe.over().thenRun(() -> pipes.remove(pipe));
+    }
+    return submit(head, pipe);
+  }
+
   /** Makes a call or, given an owner, opens a stream. See {@link ClientEngine#submit}. */
   public synchronized CompletableFuture<Response> submit(
       Request request, @Nullable StreamEnd stream) {
     // Under the lock, a call is either ahead of the close on the loop, or refused here.
     if (closed) {
-      return CompletableFuture.failedFuture(
-          new GrapheneException(Reason.CLOSED, "the client was closed"));
+      return CompletableFuture.failedFuture(wasClosed());
     }
     return transport.engine().submit((OutgoingRequest) request, stream);
   }
@@ -79,17 +135,60 @@ public final class ClientRuntime implements GrapheneClient {
 
   @Override
   public void close() {
-    CompletableFuture<Void> done;
     synchronized (this) {
       if (closed) {
         return;
       }
       closed = true;
-      done = transport.close();
     }
-    directory.close();
-    if (!Transport.onEventLoop()) {
+    // On the loop, this comes after any channel's close that is already on its way there.
+    CompletableFuture<Void> sent =
+        completedFuture(null)
+            .thenComposeAsync(unused -> finishStreams(), transport)
+            .completeOnTimeout(null, timeout.toNanos(), NANOSECONDS);
+    CompletableFuture<Void> done = sent.thenCompose(unused -> closeTransport());
+    if (Transport.onEventLoop()) {
+      var unused = sent.thenRunAsync(directory::close);
+    } else {
+      sent.join();
+      directory.close();
       done.completeOnTimeout(null, 5, SECONDS).join();
     }
+  }
+
+  private CompletableFuture<Void> finishStreams() {
+    return CompletableFuture.allOf(
+        pipes.stream().filter(Pipe::finish).map(Pipe::over).toArray(CompletableFuture<?>[]::new));
+  }
+
+  private CompletableFuture<Void> closeTransport() {
+    if (pipes.stream().anyMatch(Pipe::finish)) {
+      LOG.warn("the client closed before a stream's peer had read all of it; that stream was cut");
+    }
+    return transport.close();
+  }
+
+  private <T> CompletableFuture<T> openAs(
+      Request request, BiFunction<Pipe, Opening, CompletableFuture<T>> face) {
+    Pipe pipe = new Pipe(loop());
+    CompletableFuture<Response> opened = open(request, pipe);
+    CompletableFuture<T> result =
+        opened.thenCompose(
+            answer ->
+                face.apply(pipe, new Opening(answer.peer(), request.method(), request.headers())));
+    var unused =
+        result.whenComplete(
+            (stream, failure) -> {
+              // Nobody will get the stream, so nobody else can close it.
+              if (failure != null) {
+                opened.cancel(false);
+                pipe.reset(new Refusal(Reason.CANCELLED, "the caller stopped waiting"));
+              }
+            });
+    return result;
+  }
+
+  private static GrapheneException wasClosed() {
+    return new GrapheneException(Reason.CLOSED, "the client was closed");
   }
 }

@@ -29,6 +29,7 @@ public final class MuxStream implements Source {
   private boolean ended;
   private boolean peerEnded;
   private boolean closed;
+  private @Nullable Refusal lastWord;
 
   MuxStream(Streams streams, long number, StreamEnd owner) {
     this.streams = streams;
@@ -39,6 +40,16 @@ public final class MuxStream implements Source {
   /** Returns the party at the other end. */
   public Peer peer() {
     return streams.outbox().session().peer().peer();
+  }
+
+  /** Returns how many more bytes the peer has room for. */
+  public long maySend() {
+    return maySend;
+  }
+
+  /** Returns the budget that the stream's window counts against until it closes. */
+  public Budget budget() {
+    return streams.budget();
   }
 
   /** Says that the owner has bytes to send. */
@@ -81,6 +92,16 @@ public final class MuxStream implements Source {
     }
   }
 
+  /** Resets the stream once the owner's pending bytes, and its end if it has one, have left. */
+  public void resetWhenSent(Refusal why) {
+    lastWord = why;
+    if (ended) {
+      reset(why);
+    } else {
+      wake();
+    }
+  }
+
   @Override
   public boolean fill(Outbox outbox, Writer record) {
     // The room left over is for END.
@@ -96,6 +117,9 @@ public final class MuxStream implements Source {
       new Frame.End(number).write(record);
       ended = true;
       closeIfDone();
+    }
+    if (drained && lastWord != null) {
+      reset(lastWord);
     }
     return queued;
   }

@@ -1,9 +1,8 @@
 package io.graphene.instance.internal;
 
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
-
 import io.graphene.GrapheneException;
 import io.graphene.Reason;
+import io.graphene.client.internal.Waiting;
 import io.graphene.instance.GrapheneServer;
 import io.graphene.internal.call.Workers;
 import io.graphene.internal.engine.InstanceEngine;
@@ -11,15 +10,14 @@ import io.graphene.internal.engine.InstanceSettings;
 import io.graphene.internal.handshake.Party;
 import io.graphene.internal.netty.Address;
 import io.graphene.internal.netty.TcpListener;
-import io.graphene.internal.netty.Transport;
 import io.graphene.internal.trust.KeyDirectory;
 import io.graphene.internal.wire.Health;
+import io.graphene.internal.wire.Refusal;
 import java.net.InetSocketAddress;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 
 /** A {@link GrapheneServer} over TCP. */
@@ -48,11 +46,18 @@ public final class InstanceRuntime implements GrapheneServer {
       Address address,
       int ioThreads) {
     this.directory = directory;
-    this.router = routes.router();
+    try {
+      this.router = routes.router();
+    } catch (GrapheneException e) {
+      directory.close();
+      throw e;
+    }
     this.engine = new InstanceEngine(new Party(directory, clock, handshakes), settings, router);
+    readyWhen(() -> true);
     try {
       this.listener = new TcpListener(engine, address, ioThreads, TcpListener.MAX_PENDING);
     } catch (GrapheneException e) {
+      router.close();
       directory.close();
       throw e;
     }
@@ -61,7 +66,7 @@ public final class InstanceRuntime implements GrapheneServer {
 
   @Override
   public void readyWhen(BooleanSupplier test) {
-    engine.readyWhen(test);
+    engine.readyWhen(() -> router.streams().isReady() && test.getAsBoolean());
   }
 
   @Override
@@ -89,30 +94,23 @@ public final class InstanceRuntime implements GrapheneServer {
 
   @Override
   public void shutdown(Duration grace) {
-    if (Transport.onEventLoop()) {
-      throw new IllegalStateException("an event loop must not wait; shut down from another thread");
-    }
+    Waiting.checkMayWait("shut down from another thread");
     engine.drain();
     listener.tickNow();
-    waitUntil(() -> stopped.get() || engine.isQuiet(System.nanoTime()), grace);
+    Waiting.until(
+        () -> stopped.get() || (engine.isQuiet(System.nanoTime()) && router.streams().isIdle()),
+        grace);
     if (stopped.getAndSet(true)) {
       return;
     }
-    listener.closeConnections(new GrapheneException(Reason.DRAINING, "the instance has shut down"));
-    waitUntil(() -> listener.openSockets() == 0, LAST_WORDS);
+    Refusal why = new Refusal(Reason.DRAINING, "the instance has shut down");
+    listener.closeConnections(why.toException(false));
+    Waiting.until(() -> listener.openSockets() == 0, LAST_WORDS);
+    router.streams().abort(why);
     listener.close();
     engine.sessions().clear();
     handshakes.shutdown();
     router.close();
     directory.close();
-  }
-
-  private static void waitUntil(BooleanSupplier condition, Duration limit) {
-    long start = System.nanoTime();
-    while (!condition.getAsBoolean()
-        && Duration.ofNanos(System.nanoTime() - start).compareTo(limit) < 0
-        && !Thread.currentThread().isInterrupted()) {
-      LockSupport.parkNanos(MILLISECONDS.toNanos(5));
-    }
   }
 }

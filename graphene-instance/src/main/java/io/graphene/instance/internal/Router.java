@@ -20,6 +20,9 @@ import org.slf4j.event.Level;
 
 /** Runs each call's handler on the right thread, and turns whatever it does into one answer. */
 final class Router implements Dispatcher, AutoCloseable {
+  static final Refusal HANDLER_FAILED =
+      new Refusal(Reason.HANDLER_FAILED, "the handler failed; see the instance's log");
+
   private static final int THREADS = 200;
   private static final int QUEUE = 10_000;
   private static final ThrottledLog LOG = new ThrottledLog(GrapheneServer.class);
@@ -27,8 +30,10 @@ final class Router implements Dispatcher, AutoCloseable {
   private final Map<String, Routes.Route> routes;
   private final ExecutorService ownExecutor = Workers.pool("graphene-handler", THREADS, QUEUE);
   private final Executor executor;
+  private final StreamRouter streams;
 
-  Router(Map<String, Routes.Route> routes, @Nullable Executor executor) {
+  Router(Map<String, Routes.Route> routes, @Nullable Executor executor, StreamRouter streams) {
+    this.streams = streams;
     this.routes = routes;
     this.executor = executor == null ? ownExecutor : executor;
   }
@@ -36,7 +41,9 @@ final class Router implements Dispatcher, AutoCloseable {
   @Override
   public void dispatch(InstanceCall call) {
     Routes.Route route = routes.getOrDefault(call.method(), routes.get(GrapheneServer.ANY_METHOD));
-    if (route == null || call.isStream()) {
+    if (call.isStream()) {
+      streams.dispatch(call);
+    } else if (route == null) {
       String missing = "the instance has no handler for " + Text.quoted(call.method());
       call.fail(new Refusal(Reason.UNKNOWN_METHOD, missing), false);
     } else if (!route.blocks()) {
@@ -53,6 +60,11 @@ final class Router implements Dispatcher, AutoCloseable {
   @Override
   public void close() {
     ownExecutor.shutdown();
+    streams.close();
+  }
+
+  StreamRouter streams() {
+    return streams;
   }
 
   private static void run(AsyncHandler handler, InstanceCall call) {
@@ -72,7 +84,12 @@ final class Router implements Dispatcher, AutoCloseable {
       call.respond(response);
       return;
     }
-    // An exception's text is for the operator. It may hold what the caller should not see.
+    logFailure(call, failure);
+    call.fail(HANDLER_FAILED, true);
+  }
+
+  // An exception's text is for the operator. It may hold what the caller should not see.
+  static void logFailure(InstanceCall call, @Nullable Throwable failure) {
     LOG.log(
         Level.WARN,
         () ->
@@ -80,7 +97,5 @@ final class Router implements Dispatcher, AutoCloseable {
                 .formatted(
                     call.connectionId(), call.method(), failure == null ? "gave null" : "failed"),
         failure == null ? null : Failures.unwrap(failure));
-    call.fail(
-        new Refusal(Reason.HANDLER_FAILED, "the handler failed; see the instance's log"), true);
   }
 }

@@ -2,9 +2,14 @@ package io.graphene.instance.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import io.graphene.client.Tunnel;
 import io.graphene.instance.AsyncHandler;
 import io.graphene.instance.Handler;
+import io.graphene.instance.StreamHandler;
+import io.graphene.instance.TunnelTarget;
 import io.graphene.internal.wire.Headers;
+import io.netty.channel.ChannelHandler;
+import io.netty.channel.ChannelHandlerAdapter;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -14,7 +19,9 @@ import org.jspecify.annotations.Nullable;
 /** Which handler answers which method, as a builder collects them. */
 public final class Routes {
   private final Map<String, Route> calls = new HashMap<>();
+  private final Map<String, StreamRouter.Route> streams = new HashMap<>();
   private @Nullable Executor executor;
+  private @Nullable Executor streamExecutor;
 
   /** A handler, in the shape that both kinds share. */
   record Route(AsyncHandler handler, boolean blocks) {}
@@ -22,12 +29,39 @@ public final class Routes {
   /** Adds a handler that runs on the executor. */
   public void addBlocking(String method, Handler handler) {
     requireNonNull(handler);
-    add(method, new Route(call -> CompletableFuture.completedFuture(handler.handle(call)), true));
+    add(
+        calls,
+        method,
+        new Route(call -> CompletableFuture.completedFuture(handler.handle(call)), true));
   }
 
   /** Adds a handler that runs on the event loop. */
   public void addAsync(String method, AsyncHandler handler) {
-    add(method, new Route(requireNonNull(handler), false));
+    add(calls, method, new Route(requireNonNull(handler), false));
+  }
+
+  /** Adds a stream handler that has a thread to itself. */
+  public void addStream(String method, StreamHandler handler) {
+    add(streams, method, new StreamRouter.Route.Blocking(requireNonNull(handler)));
+  }
+
+  /** Adds a handler for the pipelines of streams. */
+  public void addChannel(String method, ChannelHandler handler) {
+    if (handler instanceof ChannelHandlerAdapter adapter && !adapter.isSharable()) {
+      throw new IllegalArgumentException(
+          "one handler serves every stream, so it must be @Sharable or a ChannelInitializer");
+    }
+    add(streams, method, new StreamRouter.Route.Pipeline(requireNonNull(handler)));
+  }
+
+  /** Adds the target of tunnels. */
+  public void addTunnel(TunnelTarget target) {
+    add(streams, Tunnel.METHOD, new StreamRouter.Route.Target((Forwarding) requireNonNull(target)));
+  }
+
+  /** Replaces the default executor of stream handlers. */
+  public void runStreamsOn(Executor executor) {
+    this.streamExecutor = requireNonNull(executor);
   }
 
   /** Replaces the default executor. */
@@ -36,16 +70,17 @@ public final class Routes {
   }
 
   public boolean isEmpty() {
-    return calls.isEmpty();
+    return calls.isEmpty() && streams.isEmpty();
   }
 
   /** Returns a dispatcher, which later changes here do not affect. */
   Router router() {
-    return new Router(Map.copyOf(calls), executor);
+    return new Router(
+        Map.copyOf(calls), executor, new StreamRouter(Map.copyOf(streams), streamExecutor));
   }
 
-  private void add(String method, Route route) {
-    if (calls.putIfAbsent(Headers.method(method), route) != null) {
+  private static <R> void add(Map<String, R> table, String method, R route) {
+    if (table.putIfAbsent(Headers.method(method), route) != null) {
       throw new IllegalArgumentException("the method " + method + " already has a handler");
     }
   }

@@ -1,0 +1,197 @@
+package io.graphene.client.internal.stream;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import io.graphene.GrapheneStream;
+import io.graphene.Peer;
+import io.graphene.Reason;
+import io.graphene.client.internal.Waiting;
+import io.graphene.internal.wire.Refusal;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InterruptedIOException;
+import java.io.OutputStream;
+import java.net.SocketTimeoutException;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.locks.Condition;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
+
+/** A {@link Pipe} for threads that may wait. */
+public final class BlockingStream implements GrapheneStream {
+  private final Pipe pipe;
+  private final Opening opening;
+  private final InputStream input = new Input();
+  private final OutputStream output = new Output();
+
+  // Not a monitor, which would pin a virtual thread before Java 24.
+  private final Lock lock = new ReentrantLock();
+  private final Condition changed = lock.newCondition();
+  private volatile long readTimeout;
+  private volatile long writeTimeout;
+
+  /** One attempt at a read or write. It returns 0 if it would have to wait. */
+  private interface Attempt {
+    int make() throws IOException;
+  }
+
+  /** Becomes the pipe's user. */
+  public BlockingStream(Pipe pipe, Opening opening) {
+    this.pipe = pipe;
+    this.opening = opening;
+    pipe.serve(this::signal);
+  }
+
+  @Override
+  public Peer peer() {
+    return opening.peer();
+  }
+
+  @Override
+  public String method() {
+    return opening.method();
+  }
+
+  @Override
+  public Map<String, String> headers() {
+    return opening.headers();
+  }
+
+  @Override
+  public InputStream input() {
+    return input;
+  }
+
+  @Override
+  public OutputStream output() {
+    return output;
+  }
+
+  @Override
+  public void shutdownOutput() {
+    pipe.end();
+  }
+
+  @Override
+  public void readTimeout(Duration timeout) {
+    readTimeout = nanos(timeout);
+  }
+
+  @Override
+  public void writeTimeout(Duration timeout) {
+    writeTimeout = nanos(timeout);
+  }
+
+  @Override
+  public void reset(String message) {
+    pipe.reset(new Refusal(Reason.CANCELLED, message));
+  }
+
+  @Override
+  public void close() {
+    shutdownOutput();
+    closeInput();
+  }
+
+  @Override
+  public String toString() {
+    return "GrapheneStream[" + method() + ", " + peer() + "]";
+  }
+
+  private void closeInput() {
+    pipe.discardInput();
+    signal();
+  }
+
+  private void signal() {
+    lock.lock();
+    try {
+      changed.signalAll();
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private int await(Attempt attempt, long timeout, String what) throws IOException {
+    Waiting.checkMayWait("use a channel, not a stream");
+    int count = attempt.make();
+    if (count != 0) {
+      return count;
+    }
+    lock.lock();
+    try {
+      long left = timeout == 0 ? Long.MAX_VALUE : timeout;
+      while ((count = attempt.make()) == 0) {
+        if (left <= 0) {
+          throw new SocketTimeoutException(
+              "the " + what + " timed out after " + NANOSECONDS.toMillis(timeout) + " ms");
+        }
+        left = changed.awaitNanos(left);
+      }
+      return count;
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new InterruptedIOException("the " + what + " was interrupted");
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private static long nanos(Duration timeout) {
+    if (timeout.isNegative()) {
+      throw new IllegalArgumentException("a timeout must not be negative: " + timeout);
+    }
+    return NANOSECONDS.convert(timeout);
+  }
+
+  private final class Input extends InputStream {
+    @Override
+    public int read() throws IOException {
+      byte[] one = new byte[1];
+      return read(one, 0, 1) < 0 ? -1 : Byte.toUnsignedInt(one[0]);
+    }
+
+    @Override
+    public int read(byte[] bytes, int offset, int length) throws IOException {
+      ByteBuffer target = ByteBuffer.wrap(bytes, offset, length);
+      return length == 0 ? 0 : await(() -> pipe.read(target), readTimeout, "read");
+    }
+
+    @Override
+    public int available() {
+      return pipe.available();
+    }
+
+    @Override
+    public void close() {
+      closeInput();
+    }
+  }
+
+  private final class Output extends OutputStream {
+    @Override
+    public void write(int value) throws IOException {
+      write(new byte[] {(byte) value}, 0, 1);
+    }
+
+    @Override
+    public void write(byte[] bytes, int offset, int length) throws IOException {
+      ByteBuffer source = ByteBuffer.wrap(bytes, offset, length);
+      while (source.hasRemaining()) {
+        try {
+          await(() -> pipe.write(source), writeTimeout, "write");
+        } catch (InterruptedIOException e) {
+          pipe.reset(Pipe.UNFINISHED);
+          throw e;
+        }
+      }
+    }
+
+    @Override
+    public void close() {
+      shutdownOutput();
+    }
+  }
+}

@@ -1,0 +1,5 @@
+/** Streams as Netty channels: {@link io.graphene.netty.GrapheneChannel}. */
+@NullMarked
+package io.graphene.netty;
+
+import org.jspecify.annotations.NullMarked;
