@@ -4,6 +4,7 @@ import com.amazon.corretto.crypto.provider.AmazonCorrettoCryptoProvider;
 import io.graphene.Suite.Signing;
 import java.security.GeneralSecurityException;
 import java.security.KeyFactory;
+import java.security.KeyPairGenerator;
 import java.security.NoSuchAlgorithmException;
 import java.security.Provider;
 import org.bouncycastle.jce.provider.BouncyCastleProvider;
@@ -59,6 +60,15 @@ public final class Providers {
     return provider.getService("KeyFactory", algorithm) == null
         ? KeyFactory.getInstance(algorithm)
         : KeyFactory.getInstance(algorithm, provider);
+  }
+
+  /** Returns a generator of keys that the signature provider can use. */
+  static KeyPairGenerator keyPairGenerator(Signing signing) throws NoSuchAlgorithmException {
+    String algorithm = Schemes.keyType(signing);
+    // Bouncy Castle takes seconds over an RSA key, which is too long for a handshake to wait.
+    return algorithm.equals("RSA") && Corretto.PROVIDER == null
+        ? KeyPairGenerator.getInstance(algorithm)
+        : KeyPairGenerator.getInstance(algorithm, forSignatures(signing));
   }
 
   private interface Loader {

@@ -39,8 +39,7 @@ final class Schemes {
   }
 
   static KeyPair generate(Signing signing) throws GeneralSecurityException {
-    KeyPairGenerator generator =
-        KeyPairGenerator.getInstance(keyType(signing), Providers.forSignatures(signing));
+    KeyPairGenerator generator = Providers.keyPairGenerator(signing);
     switch (signing) {
       case ED25519, ML_DSA_65, SLH_DSA_128F -> {}
       case ECDSA_P256 -> generator.initialize(new ECGenParameterSpec("secp256r1"));

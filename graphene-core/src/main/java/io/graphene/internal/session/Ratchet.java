@@ -4,7 +4,6 @@ import io.graphene.internal.crypto.Hash;
 import io.graphene.internal.crypto.Secret;
 import io.graphene.internal.crypto.SuiteSpec;
 import io.graphene.internal.wire.SessionKey;
-import io.graphene.internal.wire.Slice;
 import io.graphene.internal.wire.Writer;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,10 +26,14 @@ final class Ratchet implements AutoCloseable {
 
   /** Returns the address of the step that {@link #advance} gives next. */
   SessionKey sessionKey(long route) {
-    Hash hash = suite.layers().get(0).hash();
-    try (Secret seed = hash.prf(chains[0], Writer.labelled("graphene session key"))) {
-      return SessionKey.of(route, Hash.SHA_512.digest(Slice.of(seed.expose())));
+    Writer seeds = new Writer();
+    for (int i = 0; i < chains.length; i++) {
+      Hash hash = suite.layers().get(i).hash();
+      try (Secret seed = hash.prf(chains[i], Writer.labelled("graphene session key"))) {
+        seeds.raw(seed.expose());
+      }
     }
+    return SessionKey.of(route, Hash.SHA_512.digest(seeds.view()));
   }
 
   /** Returns the next step, and erases what it came from. */
