@@ -73,9 +73,19 @@ class RelayTest {
 
     Wire upstream = instance.accept(recon(1));
     upstream.expect(request(100)).expectEnd();
-    upstream.send(ACK, RECORD).close();
+    // More than the kernel holds, so that writes to the half-closed socket have to wait.
+    Message[] reply = Stream.generate(() -> RECORD).limit(300).toArray(Message[]::new);
+    FutureTask<Void> writing =
+        new FutureTask<>(
+            () -> {
+              upstream.send(reply).close();
+              return null;
+            });
+    new Thread(writing).start();
+    awaitStandstill(() -> frontEnd.counts().bytesFromInstances());
 
-    client.expect(ACK, RECORD).expectEnd();
+    client.expect(reply).expectEnd();
+    writing.get();
     awaitNoConnections();
   }
 
