@@ -16,6 +16,7 @@ import io.graphene.client.internal.stream.Opening;
 import io.graphene.client.internal.stream.Pipe;
 import io.graphene.client.internal.stream.StreamChannel;
 import io.graphene.internal.call.OutgoingRequest;
+import io.graphene.internal.call.QuickLane;
 import io.graphene.internal.call.Workers;
 import io.graphene.internal.engine.ClientEngine;
 import io.graphene.internal.engine.ClientSettings;
@@ -65,7 +66,8 @@ public final class ClientRuntime implements GrapheneClient {
     this.directory = directory;
     this.timeout = settings.timeout();
     this.transport =
-        new TcpClient(new Party(directory, clock, HANDSHAKES), settings, addresses, resolver);
+        new TcpClient(
+            new Party(directory, clock, new QuickLane(HANDSHAKES)), settings, addresses, resolver);
     directory.onRevocation(transport::tickNow);
   }
 

@@ -23,17 +23,18 @@ import org.bouncycastle.crypto.util.PrivateKeyFactory;
 import org.bouncycastle.crypto.util.PrivateKeyInfoFactory;
 import org.bouncycastle.crypto.util.SubjectPublicKeyInfoFactory;
 import org.bouncycastle.math.ec.FixedPointCombMultiplier;
-import org.jspecify.annotations.Nullable;
 
 /** A private signing key and its public half. It is safe for many threads. */
 public final class SigningKey {
   private final PrivateKey key;
   private final VerifyingKey verifyingKey;
 
-  // Made on first use and kept, since loading a key costs more than signing with it.
-  private @Nullable Signature signer;
+  // Kept, since loading a key costs more than signing with it.
+  private final Signature signer;
 
-  private SigningKey(PrivateKey key, VerifyingKey verifyingKey) {
+  private SigningKey(PrivateKey key, VerifyingKey verifyingKey) throws GeneralSecurityException {
+    this.signer = Schemes.signature(verifyingKey.algorithm());
+    signer.initSign(key);
     this.key = key;
     this.verifyingKey = verifyingKey;
   }
@@ -96,11 +97,6 @@ public final class SigningKey {
   /** Signs a message, which must begin with a label of its own. */
   public synchronized byte[] sign(byte[] message) {
     try {
-      if (signer == null) {
-        Signature fresh = Schemes.signature(verifyingKey.algorithm());
-        fresh.initSign(key);
-        signer = fresh;
-      }
       signer.update(message);
       return signer.sign();
     } catch (GeneralSecurityException e) {

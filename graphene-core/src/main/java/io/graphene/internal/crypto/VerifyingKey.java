@@ -24,7 +24,7 @@ import org.bouncycastle.asn1.pkcs.PKCSObjectIdentifiers;
 import org.bouncycastle.asn1.pkcs.RSAPublicKey;
 import org.bouncycastle.asn1.x509.AlgorithmIdentifier;
 import org.bouncycastle.asn1.x509.SubjectPublicKeyInfo;
-import org.bouncycastle.crypto.params.RSAKeyParameters;
+import org.bouncycastle.math.Primes;
 import org.bouncycastle.math.ec.rfc8032.Ed25519;
 import org.jspecify.annotations.Nullable;
 
@@ -209,11 +209,13 @@ public final class VerifyingKey {
                   new AlgorithmIdentifier(PKCSObjectIdentifiers.rsaEncryption, DERNull.INSTANCE),
                   new RSAPublicKey(key.getModulus(), BigInteger.valueOf(65_537)))
               .getEncoded(ASN1Encoding.DER);
-      if (bits < 2048 || bits > 8192 || !Arrays.equals(canonical, encoded)) {
+      // No test for a prime modulus: it hurts only its owner, and a stranger could make us run it.
+      if (bits < 2048
+          || bits > 8192
+          || !Arrays.equals(canonical, encoded)
+          || Primes.hasAnySmallFactors(key.getModulus())) {
         throw unsupported();
       }
-      // The constructor refuses a modulus that is even or prime, or has a small factor.
-      var unused = new RSAKeyParameters(false, key.getModulus(), key.getPublicExponent());
       if (bits < 3072) {
         return Signing.RSA_2048;
       }

@@ -151,6 +151,7 @@ final class InstanceEstablished extends Established {
   void checkSession(long now) {
     endSession = true;
     session.checkStanding(engine.directory);
+    engine.settings.admission().checkName(session.peer(), session.agreement().proposal());
     if (session.timeLeft(now) <= 0) {
       throw new GrapheneException(Reason.SESSION_EXPIRED, "the session ended without renewal");
     }

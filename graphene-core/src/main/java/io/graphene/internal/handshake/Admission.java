@@ -19,8 +19,8 @@ import java.util.stream.Collectors;
 public record Admission(
     Predicate<String> names, Set<SuiteSpec> suites, boolean unsigned, boolean newcomers) {
 
-  /** Refuses an authenticated caller that may not have what it proposes. */
-  void check(KeyRecord caller, Proposal proposal) {
+  /** Refuses a caller that is not on the allow list, which may have changed since it came. */
+  public void checkName(KeyRecord caller, Proposal proposal) {
     if (caller.role() != Role.NEWCOMER && !names.test(caller.name())) {
       throw new GrapheneException(
           Reason.NOT_ALLOWED,
@@ -29,6 +29,11 @@ public record Admission(
               + proposal.name()
               + "; add it to the allow list");
     }
+  }
+
+  /** Refuses an authenticated caller that may not have what it proposes. */
+  void check(KeyRecord caller, Proposal proposal) {
+    checkName(caller, proposal);
     if (!suites.contains(proposal.suite())) {
       throw new GrapheneException(
           Reason.UNSUPPORTED_SUITE,

@@ -27,6 +27,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -328,6 +329,21 @@ class SessionLifeTest {
 
     assertThat(reasonOf(() -> client.call("secret"))).isEqualTo(Reason.REVOKED);
     assertThat(world.bodiesRun()).containsExactly("before");
+  }
+
+  @Test
+  void takingANameOffTheAllowListEndsItsSessions() {
+    AtomicBoolean allowed = new AtomicBoolean(true);
+    world.admission = new Admission(name -> allowed.get(), Set.of(SuiteSpec.DEFAULT), true, false);
+    World.Client leased = world.client(ConnectionPolicy.RECONNECT);
+    leased.call("before");
+    world.client().call("before");
+
+    allowed.set(false);
+
+    assertThat(reasonOf(() -> leased.call("after"))).isEqualTo(Reason.NOT_ALLOWED);
+    world.time.pass(Duration.ofMillis(500));
+    assertThat(world.instance().sessions().size()).isZero();
   }
 
   @Test

@@ -4,7 +4,9 @@ import io.graphene.GrapheneException;
 import io.graphene.Reason;
 import io.graphene.client.internal.Waiting;
 import io.graphene.instance.GrapheneServer;
+import io.graphene.internal.call.QuickLane;
 import io.graphene.internal.call.Workers;
+import io.graphene.internal.crypto.SuiteSpec;
 import io.graphene.internal.engine.InstanceEngine;
 import io.graphene.internal.engine.InstanceSettings;
 import io.graphene.internal.handshake.Party;
@@ -16,6 +18,8 @@ import io.graphene.internal.wire.Refusal;
 import java.net.InetSocketAddress;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.Set;
+import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
@@ -52,7 +56,11 @@ public final class InstanceRuntime implements GrapheneServer {
       directory.close();
       throw e;
     }
-    this.engine = new InstanceEngine(new Party(directory, clock, handshakes), settings, router);
+    // With any other suite on offer, a single PUB could hold an event loop for long.
+    boolean allQuick =
+        Set.of(SuiteSpec.DEFAULT, SuiteSpec.PAPER).containsAll(settings.admission().suites());
+    Executor workers = allQuick ? new QuickLane(handshakes) : handshakes;
+    this.engine = new InstanceEngine(new Party(directory, clock, workers), settings, router);
     readyWhen(() -> true);
     try {
       this.listener = new TcpListener(engine, address, ioThreads, TcpListener.MAX_PENDING);
