@@ -75,7 +75,7 @@ public final class Main implements Callable<Integer> {
       names = "--time",
       paramLabel = "SECONDS",
       description = "How long each cell is timed (${DEFAULT-VALUE}).")
-  private double time = 1.2;
+  private double time = 1.5;
 
   @Option(names = "--jvm", paramLabel = "OPTION", description = "An option for the measuring JVMs.")
   private List<String> jvmOptions = new ArrayList<>();

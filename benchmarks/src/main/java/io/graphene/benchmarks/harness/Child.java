@@ -98,8 +98,12 @@ public final class Child implements AutoCloseable {
 
   /** Waits until it exits with code 0, and returns its standard output. */
   public String awaitSuccess(Duration limit) throws IOException, InterruptedException {
-    if (!process.waitFor(limit.toMillis(), MILLISECONDS) || process.exitValue() != 0) {
-      throw new IllegalStateException(program + " failed or ran too long:\n" + output());
+    if (!process.waitFor(limit.toMillis(), MILLISECONDS)) {
+      throw new IllegalStateException(program + " ran for more than " + limit.toSeconds() + " s");
+    }
+    if (process.exitValue() != 0) {
+      throw new IllegalStateException(
+          program + " exited with code " + process.exitValue() + "\n" + output());
     }
     return output();
   }

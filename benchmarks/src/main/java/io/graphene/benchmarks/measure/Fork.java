@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.TimeoutException;
+import java.util.function.ToDoubleFunction;
 import org.openjdk.jmh.results.IterationResult;
 import org.openjdk.jmh.results.RunResult;
 import org.openjdk.jmh.runner.Runner;
@@ -25,7 +26,7 @@ import org.openjdk.jmh.runner.options.TimeValue;
 import org.openjdk.jmh.runner.options.VerboseMode;
 
 /**
- * One peer's cells, in a JVM of their own. JMH would fork for each cell, and spend most of an hour
+ * One peer's cells, in a JVM of their own. JMH would fork for each cell, and spend most of a run
  * compiling the same code again; this way cells share a warm-up, and peers share nothing.
  *
  * @param warmUpMillis the longest warm-up of the first cell; later ones get a part of it
@@ -103,7 +104,7 @@ public record Fork(Peer peer, List<Cell> cells, boolean memory, long warmUpMilli
       return warmUpMillis;
     }
     boolean sameWorkload = cells.get(index - 1).workload() == cells.get(index).workload();
-    return sameWorkload ? warmUpMillis / 8 : warmUpMillis / 3;
+    return warmUpMillis * (sameWorkload ? 1 : 3) / 5;
   }
 
   private Collection<IterationResult> time(Cell cell, long warmUp) throws RunnerException {
@@ -115,7 +116,8 @@ public record Fork(Peer peer, List<Cell> cells, boolean memory, long warmUpMilli
             .param("size", Integer.toString(cell.size()))
             .param("warmUpMillis", Long.toString(warmUp))
             .forks(0)
-            .warmupIterations(0)
+            // These warm JMH itself. The benchmark has warmed its peer by then.
+.warmupIterations(2).warmupTime(TimeValue.milliseconds(millis / ITERATIONS))
             .measurementIterations(ITERATIONS)
             .measurementTime(TimeValue.milliseconds(millis / ITERATIONS))
             .syncIterations(false)
@@ -138,11 +140,20 @@ public record Fork(Peer peer, List<Cell> cells, boolean memory, long warmUpMilli
         total(iterations, "serverNanos") / 1000 / calls,
         total(iterations, "serverBytes") / calls,
         wireBytes,
-        total(iterations, "compilingMillis") * 1000 / (calls * median));
+        sorted(iterations, Fork::compilingShare)[ITERATIONS / 2]);
+  }
+
+  private static double compilingShare(IterationResult iteration) {
+    double micros = score(iteration, "calls") * score(iteration, "call");
+    return score(iteration, "compilingMillis") * 1000 / micros;
   }
 
   private static double[] sortedMicros(Collection<IterationResult> iterations) {
-    return iterations.stream().mapToDouble(each -> score(each, "call")).sorted().toArray();
+    return sorted(iterations, each -> score(each, "call"));
+  }
+
+  private static double[] sorted(Collection<IterationResult> iterations, ToDoubleFunction<IterationResult> figure) {
+    return iterations.stream().mapToDouble(figure).sorted().toArray();
   }
 
   private static double total(Collection<IterationResult> iterations, String counter) {

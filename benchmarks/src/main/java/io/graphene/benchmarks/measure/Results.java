@@ -21,7 +21,7 @@ public record Results(int version, String machine, List<Timing> timings, List<Me
    * @param serverMicros CPU time on the server's threads
    * @param serverAllocated bytes of heap that those threads allocated
    * @param wireBytes TCP payload in both directions
-   * @param compiling the JIT's time during the measurement, as a share of one core
+   * @param compiling the JIT's time as a share of one core, in the median iteration
    */
   public record Timing(
       Cell cell,

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  */
 abstract class Framing extends ChannelInboundHandlerAdapter {
   private static final int SIGNATURE = 64;
-  private static final int CHUNK = 64 * 1024;
+  private static final int SMALL = 16 * 1024;
 
   private final @Nullable Keys keys;
   private byte @Nullable [] message;
@@ -49,17 +49,16 @@ abstract class Framing extends ChannelInboundHandlerAdapter {
   final ChannelFuture send(ChannelHandlerContext context, byte[] body) {
     byte[] signature = keys == null ? null : keys.own().sign(body);
     int trailer = signature == null ? 0 : SIGNATURE;
-    int sent = body.length > CHUNK ? 0 : body.length;
-    ByteBuf head = context.alloc().ioBuffer(Integer.BYTES + sent);
+    int copied = body.length > SMALL ? 0 : body.length;
+    ByteBuf head = context.alloc().ioBuffer(Integer.BYTES + copied);
     ChannelFuture last =
-        context.write(head.writeInt(body.length + trailer).writeBytes(body, 0, sent));
-    // Each chunk leaves at once, so that the receiver decrypts while the sender encrypts.
-    for (; sent < body.length; sent += CHUNK) {
-      int size = Math.min(CHUNK, body.length - sent);
-      last = context.writeAndFlush(Unpooled.wrappedBuffer(body, sent, size));
+        context.write(head.writeInt(body.length + trailer).writeBytes(body, 0, copied));
+    if (copied < body.length) {
+      // One write measured faster than flushing it in chunks.
+      last = context.write(Unpooled.wrappedBuffer(body));
     }
     if (signature != null) {
-      // Likewise, the receiver verifies this message while the sender signs the next.
+      // It leaves at once, so the receiver verifies this message while the sender signs the next.
       return context.writeAndFlush(Unpooled.wrappedBuffer(signature));
     }
     // Other answers to one read share their records and one system call.

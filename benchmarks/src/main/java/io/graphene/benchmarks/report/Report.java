@@ -146,7 +146,7 @@ public final class Report {
     section(
         "Server memory",
         "Bytes of Java heap that the server retains. Native memory is not counted, and that is"
-            + " where BoringSSL keeps nearly all of its state.",
+            + " where BoringSSL keeps nearly all of its state, and Graphene its native keys.",
         table);
   }
 
