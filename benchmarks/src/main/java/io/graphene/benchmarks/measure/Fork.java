@@ -117,7 +117,8 @@ public record Fork(Peer peer, List<Cell> cells, boolean memory, long warmUpMilli
             .param("warmUpMillis", Long.toString(warmUp))
             .forks(0)
             // These warm JMH itself. The benchmark has warmed its peer by then.
-.warmupIterations(2).warmupTime(TimeValue.milliseconds(millis / ITERATIONS))
+            .warmupIterations(2)
+            .warmupTime(TimeValue.milliseconds(millis / ITERATIONS))
             .measurementIterations(ITERATIONS)
             .measurementTime(TimeValue.milliseconds(millis / ITERATIONS))
             .syncIterations(false)
@@ -152,7 +153,8 @@ public record Fork(Peer peer, List<Cell> cells, boolean memory, long warmUpMilli
     return sorted(iterations, each -> score(each, "call"));
   }
 
-  private static double[] sorted(Collection<IterationResult> iterations, ToDoubleFunction<IterationResult> figure) {
+  private static double[] sorted(
+      Collection<IterationResult> iterations, ToDoubleFunction<IterationResult> figure) {
     return iterations.stream().mapToDouble(figure).sorted().toArray();
   }
 

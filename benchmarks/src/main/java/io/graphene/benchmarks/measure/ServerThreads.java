@@ -7,14 +7,17 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 
 /**
  * Tells a server's work from its client's, in one JVM. The server starts in a thread group of its
  * own, which its event loop and all of its workers inherit.
  */
 final class ServerThreads {
-  // Makes keys ahead of time for both sides. The server takes no more of them than the client.
-  private static final String SHARED_KEY_MAKER = "graphene-keys";
+  // Graphene's other pools, which make keys and hash large bodies, serve a whole process. An echo
+  // server asks no more of them than its client does, and is charged half.
+  private static final Pattern SHARED =
+      Pattern.compile("graphene-(?!client|instance|handshake|handler).*");
 
   private static final ThreadMXBean THREADS =
       ManagementFactory.getPlatformMXBean(ThreadMXBean.class);
@@ -35,7 +38,7 @@ final class ServerThreads {
     int count = group.getParent().enumerate(all);
     for (int i = 0; i < count; i++) {
       Thread thread = all[i];
-      boolean shared = thread.getName().startsWith(SHARED_KEY_MAKER);
+      boolean shared = SHARED.matcher(thread.getName()).matches();
       if (shared || group.equals(thread.getThreadGroup())) {
         int sides = shared ? 2 : 1;
         long nanos = THREADS.getThreadCpuTime(thread.getId());
