@@ -149,13 +149,13 @@ public interface FrontEnd extends AutoCloseable {
      * process may not open enough files.
      */
     public Builder maxConnections(int connections) {
-      this.maxConnections = positive("the connection limit", connections);
+      this.maxConnections = upTo(Integer.MAX_VALUE, "the connection limit", connections);
       return this;
     }
 
     /** Sets the count of event loops. The default is half of the cores. */
     public Builder ioThreads(int threads) {
-      this.ioThreads = positive("the count of event loops", threads);
+      this.ioThreads = upTo(1024, "the count of event loops", threads);
       return this;
     }
 
@@ -178,9 +178,9 @@ public interface FrontEnd extends AutoCloseable {
           new TcpRelay.Settings(listen, ioThreads, Bounds.forConnections(maxConnections)));
     }
 
-    private static int positive(String what, int value) {
-      if (value < 1) {
-        throw new IllegalArgumentException(what + " must be at least 1, not " + value);
+    private static int upTo(int most, String what, int value) {
+      if (value < 1 || value > most) {
+        throw new IllegalArgumentException(what + " must be from 1 to " + most + ", not " + value);
       }
       return value;
     }

@@ -6,6 +6,7 @@ import static io.graphene.cfe.Fleet.soon;
 import static io.graphene.cfe.Fleet.who;
 import static io.graphene.testing.Failing.reasonOf;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchIOException;
 
 import io.graphene.Reason;
 import io.graphene.Request;
@@ -138,6 +139,21 @@ class SilenceTest {
     silent.expectEnd();
 
     soon().until(() -> frontEnd.counts().pending() == 0);
+  }
+
+  @Test
+  void aStrangerWhomTheInstanceTurnedAwayCannotKeepItsPlace() throws Exception {
+    FakeInstance instance = fleet.own(new FakeInstance(1));
+    FrontEnd frontEnd = fleet.frontEnd(instance.port());
+    Wire stranger = fleet.own(Wire.to(frontEnd.port())).send(Wire.recon(1));
+    instance.accept(Wire.recon(1)).socket.shutdownOutput();
+    stranger.expectEnd();
+
+    soon()
+        .pollInterval(Duration.ofMillis(200))
+        .until(() -> catchIOException(() -> stranger.send(Wire.request(1))) != null);
+
+    soon().until(() -> frontEnd.counts().open() == 0);
   }
 
   @Test

@@ -75,6 +75,11 @@ final class Leg extends ChannelInboundHandlerAdapter {
     return inputEnded;
   }
 
+  /** Returns whether all that was written has left, or never will. */
+  boolean hasOutputEnded() {
+    return output == Output.ENDED;
+  }
+
   /** Returns whether what is written can still arrive. */
   boolean takesOutput() {
     return output == Output.OPEN;

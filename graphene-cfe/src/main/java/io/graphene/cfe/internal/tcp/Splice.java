@@ -1,5 +1,7 @@
 package io.graphene.cfe.internal.tcp;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
+
 import io.graphene.Reason;
 import io.graphene.cfe.internal.pool.Instance;
 import io.graphene.internal.log.ThrottledLog;
@@ -11,6 +13,9 @@ import org.slf4j.event.Level;
 /** A connection that has its instance. It copies both ways, each at the pace of its reader. */
 final class Splice implements Leg.Owner {
   private static final ThrottledLog SILENCES = new ThrottledLog(Splice.class);
+
+  /** How long a client has to close, once it has been sent all that the instance said. */
+  private static final long LINGER = SECONDS.toNanos(10);
 
   private enum Notice {
     NONE,
@@ -28,6 +33,7 @@ final class Splice implements Leg.Owner {
   private int openLegs = 2;
   private boolean moved = true;
   private long movedAt;
+  private boolean lingering;
 
   Splice(RelayLoop loop, String id, Leg client, Leg upstream, Instance instance) {
     this.loop = loop;
@@ -66,7 +72,13 @@ final class Splice implements Leg.Owner {
   }
 
   void tick(long now) {
-    if (moved) {
+    if (lingering) {
+      // Otherwise a stranger whom the instance has turned away could keep its place.
+      if (now - movedAt > LINGER) {
+        abort();
+      }
+    } else if (moved || client.hasOutputEnded()) {
+      lingering = client.hasOutputEnded();
       moved = false;
       movedAt = now;
     } else if (now - movedAt > loop.silence) {
