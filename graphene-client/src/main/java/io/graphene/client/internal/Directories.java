@@ -1,9 +1,11 @@
 package io.graphene.client.internal;
 
-import io.graphene.GrapheneException;
 import io.graphene.Identity;
-import io.graphene.Reason;
 import io.graphene.TrustAnchor;
+import io.graphene.client.internal.directory.ServerDirectory;
+import io.graphene.internal.files.Disk;
+import io.graphene.internal.netty.Resolver;
+import io.graphene.internal.trust.EnrolledIdentity;
 import io.graphene.internal.trust.KeyDirectory;
 import io.graphene.internal.trust.PinnedDirectory;
 import io.graphene.internal.trust.PinnedIdentity;
@@ -16,10 +18,14 @@ public final class Directories {
 
   /** Opens a directory, which the caller must close. */
   public static KeyDirectory open(Identity identity, @Nullable TrustAnchor pins) {
-    if (!(identity instanceof PinnedIdentity self) || !(pins instanceof Pins pinned)) {
-      throw new GrapheneException(
-          Reason.BAD_CONFIGURATION, identity.name() + " has no key server; give it pinned keys");
+    if (pins == null) {
+      return ServerDirectory.open(EnrolledIdentity.of(identity), Resolver.SYSTEM);
     }
-    return new PinnedDirectory(self, pinned);
+    if (!(pins instanceof Pins pinned)) {
+      throw Disk.problem(
+          "a key server's trust anchor is not a list of pinned keys; an enrolled identity needs"
+              + " neither");
+    }
+    return new PinnedDirectory(PinnedIdentity.of(identity), pinned);
   }
 }

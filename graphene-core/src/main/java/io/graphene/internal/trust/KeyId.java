@@ -26,6 +26,11 @@ public record KeyId(long high, long low) {
         : Optional.empty();
   }
 
+  /** Reads an id in hex from a file or a message. */
+  public static KeyId require(String text) {
+    return parse(text).orElseThrow(() -> Reader.malformed("a key id is not valid"));
+  }
+
   /** Reads an id. */
   public static KeyId read(Reader in) {
     return new KeyId(in.u64(), in.u64());

@@ -1,6 +1,9 @@
 package io.graphene.internal.trust;
 
+import io.graphene.GrapheneException;
 import io.graphene.Peer;
+import io.graphene.Reason;
+import io.graphene.internal.crypto.Families;
 import io.graphene.internal.crypto.Signatures;
 import io.graphene.internal.crypto.SigningKey;
 import io.graphene.internal.crypto.VerifyingKey;
@@ -44,6 +47,17 @@ public final class KeyRecord {
     return new KeyRecord(Names.NEWCOMER, Role.NEWCOMER, keys, Instant.EPOCH, List.of());
   }
 
+  /** Returns the key server's own record, which its peers make from their trust anchor. */
+  static KeyRecord keyServer(List<VerifyingKey> keys) {
+    return new KeyRecord(Names.KEY_SERVER, Role.KEY_SERVER, keys, Instant.EPOCH, List.of());
+  }
+
+  /** Returns the failure for a key that the key server has no record of. */
+  public static GrapheneException unknown(KeyId key) {
+    return new GrapheneException(
+        Reason.UNKNOWN_KEY, "key " + key + " is not registered; enrol it with a join token");
+  }
+
   /** Reads what {@link #encode} wrote, and validates the keys. */
   public static KeyRecord decode(byte[] encoded) {
     return new Reader(encoded)
@@ -62,9 +76,10 @@ public final class KeyRecord {
     return writeFields(new Writer()).list(signatures, Writer::bytes).toArray();
   }
 
-  /** Returns whether all of these keys signed the record. */
+  /** Returns whether all of these keys signed the record, and are as diverse as its own. */
   public boolean issuedBy(List<VerifyingKey> issuer) {
-    return Signatures.verify(issuer, signedPart(), signatures);
+    return Families.count(issuer) >= Families.count(keys)
+        && Signatures.verify(issuer, signedPart(), signatures);
   }
 
   public String name() {

@@ -11,6 +11,15 @@ public final class Names {
   /** What a caller goes by until it has enrolled. No member can have this name. */
   public static final String NEWCOMER = "(newcomer)";
 
+  /** The start of the names that no token can give. */
+  public static final String RESERVED = "graphene/";
+
+  /** The key server's name. */
+  public static final String KEY_SERVER = RESERVED + "keys";
+
+  /** The name of the key server's admins. */
+  public static final String ADMIN = RESERVED + "admin";
+
   private static final int MAX_LENGTH = 128;
   private static final Pattern NAME =
       Pattern.compile("[a-z0-9][a-z0-9._-]*(/[a-z0-9][a-z0-9._-]*)*");

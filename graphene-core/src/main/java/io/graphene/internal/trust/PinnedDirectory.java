@@ -3,7 +3,9 @@ package io.graphene.internal.trust;
 import io.graphene.GrapheneException;
 import io.graphene.Reason;
 import io.graphene.internal.crypto.X25519Key;
+import io.graphene.internal.files.Disk;
 import java.time.Duration;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
@@ -13,11 +15,13 @@ import org.jspecify.annotations.Nullable;
 public final class PinnedDirectory implements KeyDirectory {
   private final PinnedIdentity identity;
   private final Pins pins;
+  private final Map<KeyId, KeyRecord> records;
 
   /** Trusts the pins and nothing else. */
   public PinnedDirectory(PinnedIdentity identity, Pins pins) {
     this.identity = identity;
     this.pins = pins;
+    this.records = pins.records();
   }
 
   @Override
@@ -27,12 +31,19 @@ public final class PinnedDirectory implements KeyDirectory {
 
   @Override
   public CompletableFuture<KeyRecord> record(KeyId key) {
-    return found(
-        pins.records().get(key), Reason.UNKNOWN_KEY, () -> "key " + key + " is not pinned");
+    return found(records.get(key), Reason.UNKNOWN_KEY, () -> "key " + key + " is not pinned");
   }
 
   @Override
   public CompletableFuture<SealingKey> sealingKey(String name) {
+    if (pins.isDivided(name)) {
+      return CompletableFuture.failedFuture(
+          Disk.problem(
+              "the pinned members of "
+                  + name
+                  + " have different sealing keys; make each from the first, with"
+                  + " Identity.newMember or `graphene identity create --like`"));
+    }
     return found(pins.sealingKeys().get(name), Reason.UNKNOWN_NAME, () -> name + " is not pinned");
   }
 

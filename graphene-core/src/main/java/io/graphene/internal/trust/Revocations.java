@@ -1,0 +1,128 @@
+package io.graphene.internal.trust;
+
+import io.graphene.GrapheneException;
+import io.graphene.Reason;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** All that the feed has said so far. It forgets nothing, and is safe for many threads. */
+public final class Revocations {
+  private final Set<KeyId> revoked = ConcurrentHashMap.newKeySet();
+  private final Set<KeyId> retired = ConcurrentHashMap.newKeySet();
+  private final Map<String, Long> epochs = new ConcurrentHashMap<>();
+  private volatile FeedPosition position = FeedPosition.start(0);
+
+  /** The list as a file. */
+  public record Saved(
+      int format,
+      FeedPosition position,
+      List<String> revoked,
+      List<String> retired,
+      Map<String, Long> sealingEpochs) {}
+
+  /** Reads what {@link #save} gave. */
+  public static Revocations of(Saved saved) {
+    Revocations list = new Revocations();
+    list.position = saved.position;
+    saved.revoked.forEach(id -> list.revoked.add(KeyId.require(id)));
+    saved.retired.forEach(id -> list.retired.add(KeyId.require(id)));
+    list.epochs.putAll(saved.sealingEpochs);
+    return list;
+  }
+
+  /** Returns a copy to store. */
+  public synchronized Saved save() {
+    return new Saved(1, position, hex(revoked), hex(retired), Map.copyOf(epochs));
+  }
+
+  /**
+   * Takes the page that follows on from here, or the first page of a later era.
+   *
+   * @throws GrapheneException with {@link Reason#STALE_TRUST} if it is any other page
+   */
+  public synchronized void apply(FeedPage page) {
+    FeedPosition from = page.from();
+    boolean newEra = from.era() > position.era() && from.equals(FeedPosition.start(from.era()));
+    if (!newEra && !from.equals(position)) {
+      throw new GrapheneException(
+          Reason.STALE_TRUST,
+          "the key server's list of revocations went backwards or was rewritten; if its database"
+              + " was restored, run `graphene cks recover` there");
+    }
+    for (FeedEntry entry : page.entries()) {
+      learn(entry);
+      from = from.after(entry);
+    }
+    position = from;
+  }
+
+  /** Takes what an entry says, wherever it stands in the feed. */
+  public void learn(FeedEntry entry) {
+    if (entry instanceof FeedEntry.Revoked each) {
+      revoked.add(each.key());
+    } else if (entry instanceof FeedEntry.Retired each) {
+      retired.add(each.key());
+    } else if (entry instanceof FeedEntry.Resealed each) {
+      epochs.merge(each.name(), each.epoch(), Math::max);
+    }
+  }
+
+  /** Adds what another follower of the same feed knows. */
+  public synchronized void absorb(Revocations other) {
+    FeedPosition theirs = other.position;
+    revoked.addAll(other.revoked);
+    retired.addAll(other.retired);
+    other.epochs.forEach((name, epoch) -> epochs.merge(name, epoch, Math::max));
+    if (theirs.isAhead(position)) {
+      position = theirs;
+    }
+  }
+
+  public FeedPosition position() {
+    return position;
+  }
+
+  /** Returns a view of the revoked keys. */
+  public Set<KeyId> revoked() {
+    return Collections.unmodifiableSet(revoked);
+  }
+
+  /** Returns the newest epoch that was announced for a name's sealing key, or 0. */
+  public long sealingEpoch(String name) {
+    return epochs.getOrDefault(name, 0L);
+  }
+
+  /** Fails with {@link Reason#REVOKED} if the key's sessions must end. */
+  public void checkNotRevoked(KeyId key) {
+    if (revoked.contains(key)) {
+      throw refusal(key);
+    }
+  }
+
+  /** Fails with {@link Reason#REVOKED} if the key may start no session. */
+  public void checkCurrent(KeyId key) {
+    checkNotRevoked(key);
+    if (retired.contains(key)) {
+      throw replaced(key);
+    }
+  }
+
+  /** Returns the failure for a retired key. */
+  public static GrapheneException replaced(KeyId key) {
+    return new GrapheneException(
+        Reason.REVOKED, "key " + key + " was replaced by rotation; use the key that replaced it");
+  }
+
+  /** Returns the failure for a revoked key. */
+  public static GrapheneException refusal(KeyId key) {
+    return new GrapheneException(
+        Reason.REVOKED, "key " + key + " has been revoked; its holder must enrol a new one");
+  }
+
+  private static List<String> hex(Set<KeyId> keys) {
+    return keys.stream().map(KeyId::toString).toList();
+  }
+}
