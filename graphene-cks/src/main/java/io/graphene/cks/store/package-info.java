@@ -1,0 +1,5 @@
+/** The key server's database, and the rules for changing it. */
+@NullMarked
+package io.graphene.cks.store;
+
+import org.jspecify.annotations.NullMarked;

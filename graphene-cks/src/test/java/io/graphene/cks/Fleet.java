@@ -1,0 +1,164 @@
+package io.graphene.cks;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import io.graphene.GrapheneException;
+import io.graphene.Identity;
+import io.graphene.Reason;
+import io.graphene.Request;
+import io.graphene.Response;
+import io.graphene.Suite;
+import io.graphene.client.GrapheneClient;
+import io.graphene.client.internal.directory.Admin;
+import io.graphene.client.internal.directory.Enrolment;
+import io.graphene.client.internal.directory.ServerDirectory;
+import io.graphene.instance.GrapheneServer;
+import io.graphene.internal.netty.Address;
+import io.graphene.internal.netty.Resolver;
+import io.graphene.internal.trust.EnrolledIdentity;
+import io.graphene.internal.trust.KeyId;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+
+/** A key server and its peers on loopback, all closed after each test. */
+final class Fleet implements AutoCloseable {
+  static final Duration PATIENCE = Duration.ofSeconds(30);
+
+  final Path dir;
+  private final Deque<AutoCloseable> open = new ArrayDeque<>();
+  private KeyServer keyServer;
+  private Admin admin;
+
+  Fleet(Path dir) {
+    this.dir = dir;
+  }
+
+  /** Sets up a key server on SQLite or, given a URL, on PostgreSQL, and starts it. */
+  Fleet init(String database, Suite suite, KeyServer.Settings settings) {
+    folder().init(List.of(new Address("127.0.0.1", 0)), database, suite);
+    start(settings);
+    return this;
+  }
+
+  Fleet init() {
+    return init(null, Suite.DEFAULT, KeyServer.Settings.DEFAULT);
+  }
+
+  ServerFolder folder() {
+    return new ServerFolder(dir.resolve("cks"));
+  }
+
+  void start(KeyServer.Settings settings) {
+    start(folder(), settings);
+  }
+
+  void start(ServerFolder from, KeyServer.Settings settings) {
+    keyServer = keep(KeyServer.start(from.path(), settings));
+    admin = keep(keyServer.admin());
+  }
+
+  KeyServer keyServer() {
+    return keyServer;
+  }
+
+  Admin admin() {
+    return admin;
+  }
+
+  Identity enrol(String name) {
+    return enrol(name, name);
+  }
+
+  Identity enrol(String name, String folder) {
+    return Enrolment.enrol(dir.resolve(folder), admin.token(name));
+  }
+
+  GrapheneServer.Builder echoBuilder(Identity identity) {
+    return GrapheneServer.builder(identity)
+        .host("127.0.0.1")
+        .port(0)
+        .allow("*")
+        .handle("echo", request -> Response.of(request.body()));
+  }
+
+  GrapheneServer echo(Identity identity) {
+    return serve(echoBuilder(identity));
+  }
+
+  GrapheneServer serve(GrapheneServer.Builder builder) {
+    GrapheneServer server = builder.start();
+    keep(() -> server.shutdown(Duration.ZERO));
+    return server;
+  }
+
+  /** Returns a builder for a client of the name orders. */
+  static GrapheneClient.Builder clientBuilder(Identity identity, GrapheneServer server) {
+    return GrapheneClient.builder(identity).target("orders@127.0.0.1:" + server.port());
+  }
+
+  GrapheneClient client(Identity identity, GrapheneServer server) {
+    return keep(clientBuilder(identity, server).build());
+  }
+
+  ServerDirectory directory(Identity identity) {
+    ServerDirectory directory =
+        keep(ServerDirectory.open(EnrolledIdentity.of(identity), Resolver.SYSTEM));
+    directory.started().join();
+    return directory;
+  }
+
+  static Response call(GrapheneClient client) {
+    Response response = client.send(Request.of("echo", "hello"));
+    assertThat(response.text()).isEqualTo("hello");
+    return response;
+  }
+
+  /** Makes one call in a new session, as a short-lived command does. */
+  static Response callOnce(Identity identity, GrapheneServer server) {
+    try (GrapheneClient client = clientBuilder(identity, server).build()) {
+      return call(client);
+    }
+  }
+
+  static KeyId id(Identity identity) {
+    return KeyId.require(identity.keyId());
+  }
+
+  static void assertFails(Reason reason, Runnable action) {
+    assertThatThrownBy(action::run)
+        .isInstanceOfSatisfying(
+            GrapheneException.class,
+            e -> assertThat(e.reason()).as(e.getMessage()).isEqualTo(reason));
+  }
+
+  /** Waits until the assertions pass. */
+  static void eventually(Runnable assertions) {
+    await()
+        .pollDelay(Duration.ZERO)
+        .pollInterval(Duration.ofMillis(20))
+        .atMost(PATIENCE)
+        .ignoreException(GrapheneException.class)
+        .untilAsserted(assertions::run);
+  }
+
+  <T extends AutoCloseable> T keep(T resource) {
+    open.push(resource);
+    return resource;
+  }
+
+  @Override
+  public void close() {
+    while (!open.isEmpty()) {
+      try {
+        open.pop().close();
+      } catch (Exception e) {
+        throw new AssertionError(e);
+      }
+    }
+  }
+}
