@@ -1,5 +1,12 @@
 package io.graphene.cli;
 
+import io.graphene.cli.keys.CksCommand;
+import io.graphene.cli.keys.EnrollCommand;
+import io.graphene.cli.keys.IdentityCommand;
+import io.graphene.cli.keys.KeysCommand;
+import io.graphene.cli.keys.ReceiptCommand;
+import io.graphene.cli.keys.TokenCommand;
+import io.graphene.cli.keys.WhoamiCommand;
 import io.graphene.cli.server.CfeCommand;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -15,6 +22,13 @@ final class Commands {
   // Lambdas, since a constructor reference would load its class at once.
   static {
     BY_NAME.put("cfe", () -> new CfeCommand());
+    BY_NAME.put("cks", () -> new CksCommand());
+    BY_NAME.put("token", () -> new TokenCommand());
+    BY_NAME.put("enroll", () -> new EnrollCommand());
+    BY_NAME.put("whoami", () -> new WhoamiCommand());
+    BY_NAME.put("keys", () -> new KeysCommand());
+    BY_NAME.put("identity", () -> new IdentityCommand());
+    BY_NAME.put("receipt", () -> new ReceiptCommand());
     BY_NAME.put("completion", () -> new CompletionCommand());
   }
 
