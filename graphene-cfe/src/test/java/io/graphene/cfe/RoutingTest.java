@@ -5,14 +5,20 @@ import static io.graphene.ConnectionPolicy.NEW_SESSION;
 import static io.graphene.ConnectionPolicy.RECONNECT;
 import static io.graphene.cfe.Fleet.soon;
 import static io.graphene.cfe.Fleet.who;
+import static io.graphene.testing.Failing.reasonOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.graphene.ConnectionPolicy;
+import io.graphene.GrapheneStream;
+import io.graphene.Reason;
 import io.graphene.Request;
 import io.graphene.Response;
 import io.graphene.cfe.FrontEnd.State;
 import io.graphene.client.GrapheneClient;
+import io.graphene.client.Tunnel;
 import io.graphene.instance.GrapheneServer;
+import io.graphene.instance.TunnelTarget;
+import io.graphene.testing.PlainServer;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -135,6 +141,50 @@ class RoutingTest {
 
     assertThat(List.of(whoThenIdle(fresh, frontEnd), whoThenIdle(fresh, frontEnd)))
         .contains("moody");
+  }
+
+  @Test
+  void anInstanceWhoseTargetIsDownLeavesTheRotationUntilItIsBack() throws Exception {
+    PlainServer target = fleet.own(new PlainServer(PlainServer.ECHO));
+    int tunnel =
+        fleet
+            .start(fleet.instanceBuilder("tunnel").tunnel(TunnelTarget.of(target.address())))
+            .port();
+    FrontEnd frontEnd = fleet.frontEnd(tunnel, a);
+    GrapheneClient unlucky = fleet.client(KEEP_OPEN, frontEnd.port());
+    assertThat(who(unlucky)).isEqualTo("tunnel");
+    // The instance looked at its target when it started. No probe since has reached that far.
+    soon().until(() -> target.connections() == 1);
+
+    target.close();
+    assertThat(reasonOf(() -> unlucky.openStream(Tunnel.METHOD))).isEqualTo(Reason.UNREACHABLE);
+    Fleet.awaitState(frontEnd, tunnel, State.NOT_READY);
+
+    assertThat(who(unlucky)).isEqualTo("a");
+    assertThat(who(fleet.client(KEEP_OPEN, frontEnd.port()))).isEqualTo("a");
+    fleet.own(new PlainServer(target.port(), PlainServer.ECHO));
+    Fleet.awaitState(frontEnd, tunnel, State.READY);
+  }
+
+  @Test
+  void aStreamGoesOnThroughADrainingFrontEnd() throws Exception {
+    PlainServer target = fleet.own(new PlainServer(PlainServer.ECHO));
+    int tunnel =
+        fleet
+            .start(fleet.instanceBuilder("tunnel").tunnel(TunnelTarget.of(target.address())))
+            .port();
+    FrontEnd first = fleet.frontEnd(tunnel);
+    GrapheneClient client = fleet.client(KEEP_OPEN, first.port(), fleet.frontEnd(b).port());
+    GrapheneStream stream = fleet.own(client.openStream(Tunnel.METHOD));
+
+    CompletableFuture<Void> stopped = Fleet.inBackground(() -> first.shutdown(Duration.ofDays(1)));
+    soon().until(() -> who(client).equals("b"));
+    stream.output().write(new byte[] {1, 2, 3});
+    stream.shutdownOutput();
+
+    assertThat(stream.input().readAllBytes()).containsExactly(1, 2, 3);
+    stream.close();
+    stopped.get();
   }
 
   @Test

@@ -33,8 +33,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /**
- * What only a timer can notice or mend, on default settings. Each test waits some ten seconds, so
- * they run side by side. A call that succeeds has done so within its default 30 seconds.
+ * What only a timer can notice or mend, on default settings. Each test waits ten seconds or more,
+ * so they run side by side. A call that succeeds has done so within its default 30 seconds.
  */
 @Execution(ExecutionMode.CONCURRENT)
 class SilenceTest {
@@ -81,7 +81,6 @@ class SilenceTest {
   }
 
   @Test
-  @Tag("every-transport")
   void aClientMovesOnFromABusyFrontEndThatVanishes() {
     int instance = countingInstance(new CompletableFuture<>());
     Relay path = fleet.own(new Relay(fleet.frontEnd(instance).port()));

@@ -37,7 +37,8 @@ final class Load implements AutoCloseable {
   private volatile boolean stopped;
 
   /** A call that failed, and the key id of the instance that had answered its caller last. */
-  record Failure(ConnectionPolicy policy, String lastInstance, GrapheneException why) {}
+  record Failure(
+      String caller, ConnectionPolicy policy, String lastInstance, GrapheneException why) {}
 
   /** Starts the calls, and waits until every caller has had answers. */
   Load(Supplier<GrapheneClient.Builder> builder) {
@@ -100,7 +101,7 @@ final class Load implements AutoCloseable {
           answered.put(id, lastInstance);
           answers.incrementAndGet();
         } catch (GrapheneException e) {
-          failed.put(id, new Failure(policy, lastInstance, e));
+          failed.put(id, new Failure(name, policy, lastInstance, e));
         }
         LockSupport.parkNanos(PAUSE.toNanos());
       }
