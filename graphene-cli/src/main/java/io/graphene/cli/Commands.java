@@ -8,6 +8,7 @@ import io.graphene.cli.keys.ReceiptCommand;
 import io.graphene.cli.keys.TokenCommand;
 import io.graphene.cli.keys.WhoamiCommand;
 import io.graphene.cli.server.CfeCommand;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -47,9 +48,13 @@ final class Commands {
     return BY_NAME.containsKey(first) || first.equals("--version") || first.equals("-V");
   }
 
-  /** Returns whether the arguments start something that runs until it is stopped. */
-  static boolean isService(List<String> args) {
-    return (!args.isEmpty() && SERVICES.contains(args.get(0)))
-        || (args.size() > 1 && args.subList(0, 2).equals(List.of("cks", "run")));
+  /** Returns how much the command that the arguments start with logs, unless told otherwise. */
+  static String usualLogLevel(List<String> args) {
+    String first = args.isEmpty() ? "" : args.get(0);
+    if (SERVICES.contains(first) || Collections.indexOfSubList(args, List.of("cks", "run")) == 0) {
+      return "info";
+    }
+    // The demo provokes a refusal, and narrates it better than the log would.
+    return first.equals("demo") ? "error" : "warn";
   }
 }

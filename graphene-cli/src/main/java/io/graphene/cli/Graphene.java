@@ -3,6 +3,7 @@ package io.graphene.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.graphene.cli.command.Errors;
+import io.graphene.cli.command.IdentityOption;
 import io.graphene.cli.command.Parsers;
 import io.graphene.cli.command.Terminal;
 import java.io.PrintWriter;
@@ -57,6 +58,7 @@ public final class Graphene implements Terminal.Owner {
     CommandLine parser = new CommandLine(new Graphene(terminal));
     Commands.neededFor(args).forEach(parser::addSubcommand);
     return Parsers.configure(parser)
+        .setDefaultValueProvider(IdentityOption.defaults(terminal))
         .setOut(new PrintWriter(terminal.out(), true, UTF_8))
         .setErr(new PrintWriter(terminal.err(), true, UTF_8))
         .setParameterExceptionHandler((failure, typed) -> Errors.badUsage(failure))

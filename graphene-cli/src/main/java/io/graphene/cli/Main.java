@@ -15,7 +15,7 @@ public final class Main {
   public static void main(String... args) {
     Terminal terminal = Terminal.system();
     // The logger reads its level once, so this has to come before anything logs.
-    String usual = Commands.isService(List.of(args)) ? "info" : "warn";
+    String usual = Commands.usualLogLevel(List.of(args));
     System.setProperty(
         LOG_LEVEL, System.getProperty(LOG_LEVEL, terminal.variable("GRAPHENE_LOG").orElse(usual)));
     // The JVM would take 30 seconds to see a host name move, and 10 to see one appear.

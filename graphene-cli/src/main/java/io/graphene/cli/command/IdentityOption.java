@@ -4,33 +4,31 @@ import static java.util.Objects.requireNonNull;
 
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.IDefaultValueProvider;
+import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Spec;
 
 /** The flag {@code --identity}, to mix into a command. */
 public final class IdentityOption {
-  @Spec(Spec.Target.MIXEE)
-  private @Nullable CommandSpec command;
+  private static final String FLAG = "--identity";
 
   @Option(
-      names = "--identity",
+      names = FLAG,
       paramLabel = "DIR",
       description = "The identity's folder. Default: $GRAPHENE_IDENTITY, then ~/.config/graphene.")
   private @Nullable Path folder;
 
+  /** Returns what gives the flag its default, which a parser needs. */
+  public static IDefaultValueProvider defaults(Terminal terminal) {
+    String home = terminal.variable("HOME").orElseGet(() -> System.getProperty("user.home"));
+    String settings = terminal.variable("XDG_CONFIG_HOME").orElse(home + "/.config");
+    String usual = terminal.variable("GRAPHENE_IDENTITY").orElse(settings + "/graphene");
+    return flag ->
+        flag instanceof OptionSpec option && option.longestName().equals(FLAG) ? usual : null;
+  }
+
   /** Returns the folder, which need not exist. */
   public Path folder() {
-    if (folder != null) {
-      return folder;
-    }
-    Terminal terminal = Terminal.of(requireNonNull(command));
-    String home = terminal.variable("HOME").orElseGet(() -> System.getProperty("user.home"));
-    Path settings =
-        terminal.variable("XDG_CONFIG_HOME").map(Path::of).orElse(Path.of(home, ".config"));
-    return terminal
-        .variable("GRAPHENE_IDENTITY")
-        .map(Path::of)
-        .orElse(settings.resolve("graphene"));
+    return requireNonNull(folder);
   }
 }

@@ -16,6 +16,7 @@ public final class Parsers {
   public static CommandLine configure(CommandLine parser) {
     return parser
         .setExpandAtFiles(false)
+        .setInterpolateVariables(false)
         .setCaseInsensitiveEnumValuesAllowed(true)
         .setUsageHelpWidth(100)
         .setUsageHelpLongOptionsMaxWidth(28)

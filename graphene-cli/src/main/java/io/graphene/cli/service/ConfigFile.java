@@ -63,6 +63,7 @@ final class ConfigFile {
   Object load() {
     CommandLine parser = Parsers.configure(new CommandLine(typed.userObject().getClass()));
     parser.getCommandSpec().name(typed.name()).parent(typed.parent());
+    parser.setDefaultValueProvider(typed.defaultValueProvider());
     Map<String, ArgSpec> flags = byKey(parser.getCommandSpec().args());
     Map<String, ArgSpec> given = byKey(typed.commandLine().getParseResult().matchedArgs());
     Map<String, List<String>> arguments = argumentsByKey(flags);
