@@ -1,5 +1,9 @@
 package io.graphene.cli;
 
+import io.graphene.cli.client.BenchCommand;
+import io.graphene.cli.client.CallCommand;
+import io.graphene.cli.client.PingCommand;
+import io.graphene.cli.demo.DemoCommand;
 import io.graphene.cli.keys.CksCommand;
 import io.graphene.cli.keys.EnrollCommand;
 import io.graphene.cli.keys.IdentityCommand;
@@ -8,6 +12,8 @@ import io.graphene.cli.keys.ReceiptCommand;
 import io.graphene.cli.keys.TokenCommand;
 import io.graphene.cli.keys.WhoamiCommand;
 import io.graphene.cli.server.CfeCommand;
+import io.graphene.cli.server.InstanceCommand;
+import io.graphene.cli.server.TunnelCommand;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -22,7 +28,13 @@ final class Commands {
 
   // Lambdas, since a constructor reference would load its class at once.
   static {
+    BY_NAME.put("demo", () -> new DemoCommand());
+    BY_NAME.put("instance", () -> new InstanceCommand());
     BY_NAME.put("cfe", () -> new CfeCommand());
+    BY_NAME.put("tunnel", () -> new TunnelCommand());
+    BY_NAME.put("call", () -> new CallCommand());
+    BY_NAME.put("ping", () -> new PingCommand());
+    BY_NAME.put("bench", () -> new BenchCommand());
     BY_NAME.put("cks", () -> new CksCommand());
     BY_NAME.put("token", () -> new TokenCommand());
     BY_NAME.put("enroll", () -> new EnrollCommand());

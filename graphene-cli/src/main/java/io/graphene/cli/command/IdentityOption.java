@@ -2,6 +2,7 @@ package io.graphene.cli.command;
 
 import static java.util.Objects.requireNonNull;
 
+import io.graphene.Identity;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.IDefaultValueProvider;
@@ -25,6 +26,11 @@ public final class IdentityOption {
     String usual = terminal.variable("GRAPHENE_IDENTITY").orElse(settings + "/graphene");
     return flag ->
         flag instanceof OptionSpec option && option.longestName().equals(FLAG) ? usual : null;
+  }
+
+  /** Reads the identity from its folder. */
+  public Identity load() {
+    return Identity.load(folder());
   }
 
   /** Returns the folder, which need not exist. */

@@ -1,6 +1,7 @@
 package io.graphene.cli.command;
 
 import io.graphene.Suite;
+import io.graphene.client.internal.Target;
 import io.graphene.internal.netty.Address;
 import java.time.Duration;
 import java.util.function.Function;
@@ -22,6 +23,7 @@ public final class Parsers {
         .setUsageHelpLongOptionsMaxWidth(28)
         .registerConverter(Address.class, plainly(Address::parse))
         .registerConverter(Duration.class, plainly(Units::duration))
+        .registerConverter(Target.class, plainly(Target::parse))
         .registerConverter(Size.class, plainly(Units::size))
         .registerConverter(Suite.class, plainly(Suite::parse));
   }

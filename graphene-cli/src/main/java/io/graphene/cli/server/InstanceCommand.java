@@ -1,0 +1,141 @@
+package io.graphene.cli.server;
+
+import static java.util.Objects.requireNonNull;
+
+import io.graphene.cli.service.Metrics;
+import io.graphene.cli.service.Service;
+import io.graphene.cli.service.ServiceCommand;
+import io.graphene.instance.GrapheneServer;
+import io.graphene.instance.TunnelTarget;
+import io.graphene.instance.internal.InstanceRuntime;
+import io.graphene.internal.netty.Address;
+import io.graphene.internal.trust.Names;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** {@code graphene instance}. */
+@Command(
+    name = "instance",
+    description = "Runs an instance, which echoes or stands in front of a TCP service.")
+public final class InstanceCommand extends ServiceCommand<InstanceCommand.Running> {
+  @Option(names = "--listen", paramLabel = "HOST:PORT", description = "Where to listen. Required.")
+  private @Nullable Address listen;
+
+  @Option(
+      names = "--allow",
+      paramLabel = "NAME",
+      arity = "1..*",
+      split = ",",
+      hideParamSyntax = true,
+      description = "Who may call: a name, 'prod/*' or '*'. Required, and repeatable.")
+  private List<String> allowed = new ArrayList<>();
+
+  @Option(names = "--echo", description = "Answers each call and stream with its own bytes.")
+  private boolean echo;
+
+  @Option(
+      names = "--receipts",
+      paramLabel = "DIR",
+      description = "With --echo: stores each signed request's receipt here before answering it.")
+  private @Nullable Path receipts;
+
+  @Option(
+      names = "--target",
+      paramLabel = "HOST:PORT",
+      description = "Joins each stream to a new TCP connection to this service.")
+  private @Nullable Address target;
+
+  @Option(
+      names = "--proxy-protocol",
+      description = "With --target: tells the target who calls, in a PROXY protocol v2 header.")
+  private boolean proxyProtocol;
+
+  @Option(
+      names = "--allow-remote-target",
+      description = "With --target: permits one that is not on loopback, reached in plaintext.")
+  private boolean remoteTarget;
+
+  @Mixin private InstanceOptions options = new InstanceOptions();
+
+  @Override
+  protected Running start(Metrics metrics) {
+    Address address = required(listen, "--listen");
+    AtomicReference<Predicate<String>> admits = new AtomicReference<>(allowList());
+    checkMode();
+    GrapheneServer.Builder builder =
+        options.builder(address).allow(name -> requireNonNull(admits.get()).test(name));
+    if (target == null) {
+      Echo.serve(builder, receipts);
+    } else {
+      builder.tunnel(tunnelTo(target));
+    }
+    GrapheneServer server = builder.eventListener(metrics.events()).start();
+    metrics.gauge("sessions", "Sessions held", server::sessions);
+    metrics.revocationAge(((InstanceRuntime) server).directory());
+    return new Running(server, admits);
+  }
+
+  @Override
+  protected Set<String> reloadable() {
+    return Set.of("allow");
+  }
+
+  @Override
+  protected void reconfigure(Running running) {
+    running.admits().set(allowList());
+  }
+
+  private Predicate<String> allowList() {
+    if (allowed.isEmpty()) {
+      throw badUsage("--allow is missing; name who may call, or give '*' for anyone trusted");
+    }
+    List<Predicate<String>> patterns = allowed.stream().map(Names::pattern).toList();
+    return name -> patterns.stream().anyMatch(pattern -> pattern.test(name));
+  }
+
+  private void checkMode() {
+    if (echo == (target != null)) {
+      throw badUsage("give exactly one of --echo and --target");
+    }
+    if (echo && (proxyProtocol || remoteTarget)) {
+      throw badUsage("--proxy-protocol and --allow-remote-target need --target");
+    }
+    if (!echo && receipts != null) {
+      throw badUsage("a tunnel's bytes are not signed, so --receipts needs --echo");
+    }
+  }
+
+  private TunnelTarget tunnelTo(Address address) {
+    TunnelTarget tunnel = TunnelTarget.of(address.toString());
+    tunnel = proxyProtocol ? tunnel.proxyProtocol() : tunnel;
+    return remoteTarget ? tunnel.allowRemote() : tunnel;
+  }
+
+  record Running(GrapheneServer server, AtomicReference<Predicate<String>> admits)
+      implements Service {
+    @Override
+    public InetSocketAddress address() {
+      return server.address();
+    }
+
+    @Override
+    public boolean isReady() {
+      return server.isReady();
+    }
+
+    @Override
+    public void shutdown(Duration grace) {
+      server.shutdown(grace);
+    }
+  }
+}
