@@ -6,13 +6,16 @@ import java.security.InvalidKeyException;
 import java.security.KeyFactory;
 import java.security.KeyPair;
 import java.security.KeyPairGenerator;
+import java.security.PrivateKey;
 import java.security.Provider;
 import java.security.spec.PKCS8EncodedKeySpec;
 import java.security.spec.X509EncodedKeySpec;
 import java.util.Arrays;
 import java.util.HexFormat;
 import javax.crypto.KeyAgreement;
+import javax.security.auth.DestroyFailedException;
 import org.bouncycastle.math.ec.rfc7748.X25519;
+import org.jspecify.annotations.Nullable;
 
 /** An X25519 key pair. It is safe for many threads. */
 public final class X25519Key implements KeyShare {
@@ -26,7 +29,11 @@ public final class X25519Key implements KeyShare {
   private final Secret secret;
   private final byte[] publicValue;
 
-  private X25519Key(Secret secret, byte[] publicValue) {
+  // The native provider's copy. Making one costs half as much as an agreement, so it is kept.
+  private volatile @Nullable PrivateKey loaded;
+
+  private X25519Key(Secret secret, byte[] publicValue, @Nullable PrivateKey loaded) {
+    this.loaded = loaded;
     this.secret = secret;
     this.publicValue = publicValue;
   }
@@ -41,7 +48,8 @@ public final class X25519Key implements KeyShare {
       KeyPair pair = KeyPairGenerator.getInstance("XDH", provider).generateKeyPair();
       return new X25519Key(
           new Secret(unwrap(pair.getPrivate().getEncoded())),
-          unwrap(pair.getPublic().getEncoded()));
+          unwrap(pair.getPublic().getEncoded()),
+          pair.getPrivate());
     } catch (GeneralSecurityException e) {
       throw new IllegalStateException(e);
     }
@@ -54,7 +62,7 @@ public final class X25519Key implements KeyShare {
     }
     byte[] publicValue = new byte[SIZE];
     X25519.generatePublicKey(secret.expose(), 0, publicValue, 0);
-    return new X25519Key(secret, publicValue);
+    return new X25519Key(secret, publicValue, null);
   }
 
   /** Returns a copy of the raw private key, to store. */
@@ -85,13 +93,21 @@ public final class X25519Key implements KeyShare {
   @Override
   public void close() {
     secret.close();
+    PrivateKey key = loaded;
+    try {
+      if (key != null) {
+        key.destroy();
+      }
+    } catch (DestroyFailedException e) {
+      // Erasing is best effort.
+    }
   }
 
   private boolean agreeNatively(Provider provider, byte[] peerValue, byte[] shared) {
-    try (Secret encoded = new Secret(wrap(PRIVATE_PREFIX, secret.expose()))) {
+    try {
       KeyFactory keys = KeyFactory.getInstance("XDH", provider);
       KeyAgreement agreement = KeyAgreement.getInstance("XDH", provider);
-      agreement.init(keys.generatePrivate(new PKCS8EncodedKeySpec(encoded.expose())));
+      agreement.init(load(keys));
       agreement.doPhase(
           keys.generatePublic(new X509EncodedKeySpec(wrap(PUBLIC_PREFIX, peerValue))), true);
       return agreement.generateSecret(shared, 0) == SIZE;
@@ -100,6 +116,18 @@ public final class X25519Key implements KeyShare {
     } catch (GeneralSecurityException e) {
       throw new IllegalStateException(e);
     }
+  }
+
+  private PrivateKey load(KeyFactory keys) throws GeneralSecurityException {
+    byte[] raw = secret.expose();
+    PrivateKey key = loaded;
+    if (key == null) {
+      try (Secret encoded = new Secret(wrap(PRIVATE_PREFIX, raw))) {
+        key = keys.generatePrivate(new PKCS8EncodedKeySpec(encoded.expose()));
+      }
+      loaded = key;
+    }
+    return key;
   }
 
   private static byte[] wrap(String prefix, byte[] raw) {
