@@ -93,8 +93,13 @@ class ChannelLink extends ChannelInboundHandlerAdapter implements Link {
   public final void abort() {
     closed = true;
     if (channel != null) {
-      var unused = channel.close();
+      hangUp(channel);
     }
+  }
+
+  /** Closes the socket, which has nothing more to carry. */
+  void hangUp(Channel socket) {
+    var unused = socket.close();
   }
 
   @Override
@@ -148,7 +153,7 @@ class ChannelLink extends ChannelInboundHandlerAdapter implements Link {
     return requireNonNull(connection);
   }
 
-  private void flush() {
+  void flush() {
     flushRequested = false;
     connection().flush();
     if (channel != null && !closed) {

@@ -1,5 +1,6 @@
 package io.graphene.internal.netty;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.graphene.Reason;
@@ -28,12 +29,16 @@ import org.jspecify.annotations.Nullable;
 public final class TcpClient extends LoopDriver implements Network {
   private static final int CONNECT_SECONDS = 3;
 
+  private static final long SPENT_SOCKET_WAIT = MILLISECONDS.toNanos(50);
+
   private final List<HostLookup> hosts;
   private final Bootstrap bootstrap;
   private final ClientEngine engine;
   private final Set<Channel> sockets = new HashSet<>();
   private @Nullable ScheduledFuture<?> timer;
   private long timerDue;
+  private boolean closing;
+  private @Nullable Channel spent;
 
   /** Creates a client on one of the shared loops. It connects when it has its first call. */
   public TcpClient(
@@ -61,6 +66,8 @@ public final class TcpClient extends LoopDriver implements Network {
     execute(
         () -> {
           engine.close();
+          closing = true;
+          closeSpent();
           if (timer != null) {
             timer.cancel(false);
           }
@@ -79,7 +86,7 @@ public final class TcpClient extends LoopDriver implements Network {
   @Override
   public ClientConnection connect(int address, Function<Link, ClientConnection> factory) {
     HostLookup host = hosts.get(address);
-    ChannelLink link = new ChannelLink(this, host.address());
+    ChannelLink link = new Dialled(host.address());
     ClientConnection connection = link.drive(factory.apply(link));
     var unused =
         host.next()
@@ -109,7 +116,15 @@ public final class TcpClient extends LoopDriver implements Network {
 
   private void wake() {
     timer = null;
+    closeSpent();
     engine.tick();
+  }
+
+  private void closeSpent() {
+    if (spent != null) {
+      var unused = spent.close();
+      spent = null;
+    }
   }
 
   private void dial(
@@ -136,5 +151,36 @@ public final class TcpClient extends LoopDriver implements Network {
             ? "no answer within " + CONNECT_SECONDS + " s"
             : Transport.describe(cause);
     return "cannot connect: " + why + "; check the address, and that the service is running";
+  }
+
+  /**
+   * Closing a socket costs a quarter of a reconnecting call. So a spent one is kept for a moment,
+   * and closed while the next call is with the instance.
+   */
+  private final class Dialled extends ChannelLink {
+    Dialled(Address address) {
+      super(TcpClient.this, address);
+    }
+
+    @Override
+    void hangUp(Channel socket) {
+      closeSpent();
+      spent = socket;
+      if (closing || !socket.isActive()) {
+        closeSpent();
+        return;
+      }
+      // Otherwise Netty closes it as soon as the instance's FIN arrives.
+      socket.config().setOption(ChannelOption.ALLOW_HALF_CLOSURE, true);
+      wakeAt(now() + SPENT_SOCKET_WAIT);
+    }
+
+    @Override
+    void flush() {
+      super.flush();
+      if (!isClosed()) {
+        closeSpent();
+      }
+    }
   }
 }
