@@ -40,7 +40,8 @@ public final class TunnelRuntime implements Tunnel {
           Reason.BAD_CONFIGURATION,
           "anyone who can reach "
               + address
-              + " could use this identity; listen on 127.0.0.1, or allow remote connections");
+              + " could use this identity; listen on 127.0.0.1, or permit that with"
+              + " --allow-remote-listen (allowRemote() in Java)");
     }
     this.client = client;
     ServerBootstrap bootstrap =

@@ -192,7 +192,8 @@ final class Forwarder implements AutoCloseable {
           Reason.BAD_CONFIGURATION,
           "bytes would travel unencrypted to the target "
               + target.address()
-              + "; use one on 127.0.0.1, or allow a remote target");
+              + "; use one on 127.0.0.1, or permit that with"
+              + " --allow-remote-target (allowRemote() in Java)");
     }
     return address;
   }

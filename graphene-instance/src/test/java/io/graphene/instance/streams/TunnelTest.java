@@ -57,15 +57,21 @@ class TunnelTest extends Rig {
     assertThat(connect().getInputStream()).hasContent("220 ready");
   }
 
+  // One wait serves both: it outlasts every linger, and the ten seconds between keep-alives.
   @Test
-  void aReplySlowerThanEveryLingerArrivesWholeAfterAHalfClose() throws Exception {
-    startTunnel(forwardToTest());
+  void anIdleTunnelKeepsItsFlowAliveAndASlowReplyArrivesWholeAfterAHalfClose() throws Exception {
+    forwardToTest();
+    Relay relay = relay();
+    startTunnel(through(relay));
     Socket near = connect();
     writeAndEnd(near, 10);
     Socket far = accepted.take();
     assertThat(KnownBytes.check(far.getInputStream())).isEqualTo(10);
 
     Thread.sleep(5500);
+    long before = relay.bytes();
+    // A relay that forgets flows after 20 idle seconds would have kept this one.
+    await().atMost(Duration.ofSeconds(15)).until(() -> relay.bytes() > before);
     AtomicLong written = new AtomicLong();
     var writer =
         Background.run(
