@@ -8,6 +8,8 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import javax.net.SocketFactory;
 
 /**
@@ -16,6 +18,8 @@ import javax.net.SocketFactory;
  * goes.
  */
 public final class GrapheneSocketFactory extends SocketFactory {
+  private static final Map<String, SocketSettings> SHARED = new ConcurrentHashMap<>();
+
   private final GrapheneClient client;
   private final Request request;
 
@@ -28,6 +32,23 @@ public final class GrapheneSocketFactory extends SocketFactory {
   public GrapheneSocketFactory(GrapheneClient client, Request request) {
     this.client = requireNonNull(client);
     this.request = requireNonNull(request);
+  }
+
+  /**
+   * Creates a factory from one string, as the PostgreSQL driver does: a target, then any of {@code
+   * ;identity=DIR}, {@code ;pinned=FILE}, {@code ;suite=NAME} and {@code ;method=NAME}. The folder
+   * defaults to {@code $GRAPHENE_IDENTITY}. Equal strings share one client, which is never closed.
+   *
+   * @throws IllegalArgumentException if the string is not in that form
+   * @throws io.graphene.GrapheneException if a file cannot be used
+   */
+  public GrapheneSocketFactory(String settings) {
+    // A driver makes a new factory for every connection.
+    this(SHARED.computeIfAbsent(settings, SocketSettings::open));
+  }
+
+  private GrapheneSocketFactory(SocketSettings shared) {
+    this(shared.client(), shared.request());
   }
 
   @Override
