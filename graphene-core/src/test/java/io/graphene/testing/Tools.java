@@ -35,7 +35,8 @@ public final class Tools {
    * {@code -Dgraphene.requireTools=true}, fails.
    */
   public static Path find(String name, List<Path> folders) {
-    Stream<Path> path = Arrays.stream(System.getenv("PATH").split(File.pathSeparator)).map(Path::of);
+    Stream<Path> path =
+        Arrays.stream(System.getenv("PATH").split(File.pathSeparator)).map(Path::of);
     return Stream.concat(folders.stream(), path)
         .map(folder -> folder.resolve(name))
         .filter(Files::isExecutable)
@@ -63,7 +64,9 @@ public final class Tools {
     try {
       process.getOutputStream().close();
       boolean ended = process.waitFor(120, SECONDS);
-      assertThat(ended).as("an end to %s after: %s", program.command(), Files.readString(log)).isTrue();
+      assertThat(ended)
+          .as("an end to %s after: %s", program.command(), Files.readString(log))
+          .isTrue();
       return new Outcome(process.exitValue(), Files.readString(log));
     } finally {
       process.destroyForcibly();
