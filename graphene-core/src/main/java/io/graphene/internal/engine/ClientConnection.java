@@ -10,6 +10,7 @@ import io.graphene.internal.mux.Outbox;
 import io.graphene.internal.session.ClientSession;
 import io.graphene.internal.session.ConnectionKeys;
 import io.graphene.internal.wire.Message;
+import io.graphene.internal.wire.MessageType;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -47,7 +48,7 @@ public final class ClientConnection extends Connection {
       Link link,
       @Nullable ClientSession resumed,
       @Nullable Initiator sharedPub) {
-    super(driver, link);
+    super(driver, link, MessageType.REQ);
     this.engine = engine;
     this.resumed = resumed;
     this.sharedPub = sharedPub;
@@ -74,7 +75,7 @@ public final class ClientConnection extends Connection {
   }
 
   /** Returns whether the instance has proved who it is. */
-  boolean isEstablished() {
+  public boolean isEstablished() {
     return state() instanceof ClientEstablished;
   }
 
@@ -182,7 +183,7 @@ public final class ClientConnection extends Connection {
       established =
           new ClientEstablished(
               ClientConnection.this, new Outbox.Keys(session, keys.fromClient(), false));
-      established.open(keys.fromInstance());
+      records.openWith(keys.fromInstance());
       become(established);
       engine.settings.events().handshake(null);
       engine.adopt(ClientConnection.this, session);
@@ -228,7 +229,7 @@ public final class ClientConnection extends Connection {
     @Override
     public void receive(Message message) {
       if (message instanceof Message.Ack ack) {
-        resume(reconnection.finish(ack));
+        authenticate(ack);
         return;
       }
       // Cleartext proves nothing: it can cost the session, but never licenses a resend.
@@ -246,11 +247,25 @@ public final class ClientConnection extends Connection {
           : unexpected(message);
     }
 
+    private void authenticate(Message.Ack ack) {
+      ClientSession.Resumed result;
+      try {
+        result = reconnection.finish(ack);
+      } catch (GrapheneException forged) {
+        if (records.keepsOrder()) {
+          throw forged;
+        }
+        // Among datagrams the true ACK can still come.
+        return;
+      }
+      resume(result);
+    }
+
     private void resume(ClientSession.Resumed result) {
       reconnection.close();
       awaitingResumption = false;
-      early.outbox.useKeys(new Outbox.Keys(early.session(), result.keys().fromClient(), false));
-      early.open(result.keys().fromInstance());
+      records.sealWith(new Outbox.Keys(early.session(), result.keys().fromClient(), false));
+      records.openWith(result.keys().fromInstance());
       become(early);
       engine.settings.events().reconnection(true);
       engine.resumed(result.lastRun());

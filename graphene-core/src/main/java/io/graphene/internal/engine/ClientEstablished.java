@@ -1,6 +1,5 @@
 package io.graphene.internal.engine;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.graphene.ConnectionPolicy;
@@ -8,12 +7,10 @@ import io.graphene.GrapheneException;
 import io.graphene.Reason;
 import io.graphene.internal.mux.Outbox;
 import io.graphene.internal.session.ClientSession;
-import io.graphene.internal.session.RecordCipher;
 import io.graphene.internal.wire.Frame;
 import io.graphene.internal.wire.Message;
-import io.graphene.internal.wire.MessageType;
 import io.graphene.internal.wire.Refusal;
-import org.jspecify.annotations.Nullable;
+import io.graphene.internal.wire.Slice;
 
 /** A client's connection with keys: its timers, its renewal, and how it ends. */
 final class ClientEstablished extends Established {
@@ -33,8 +30,6 @@ final class ClientEstablished extends Established {
   private final ClientCalls calls;
   private final ClientRenewal renewal;
 
-  // Absent while a RECON is unanswered, when no record can arrive.
-  private @Nullable RecordCipher opener;
   private long lastRun = ClientConnection.Legacy.NOT_TOLD;
   private boolean sessionOver;
   private boolean askedToFinish;
@@ -43,7 +38,8 @@ final class ClientEstablished extends Established {
   private long usedAt;
 
   ClientEstablished(ClientConnection connection, Outbox.Keys keys) {
-    super(connection, MessageType.REQ, keys, connection.engine.budget);
+    super(connection, keys.session(), connection.engine.budget);
+    connection.records.sealWith(keys);
     this.connection = connection;
     this.engine = connection.engine;
     this.calls = new ClientCalls(connection, this);
@@ -59,14 +55,6 @@ final class ClientEstablished extends Established {
   /** Returns the session under which the instance now sends. */
   ClientSession answeringSession() {
     return (ClientSession) inbox.session();
-  }
-
-  /** Takes the key for the instance's next records. */
-  void open(RecordCipher cipher) {
-    if (opener != null) {
-      opener.close();
-    }
-    opener = cipher;
   }
 
   /** Makes sure that some record confirms the handshake, even if no call is left to send. */
@@ -106,14 +94,19 @@ final class ClientEstablished extends Established {
   @Override
   public void receive(Message message) {
     if (message instanceof Message.Res res) {
-      receiveFrames(requireNonNull(opener).openRecord(res));
+      receiveFrames(connection.records.open(res));
     } else if (message instanceof Message.ClearErr hint && hint.reason() == Reason.DRAINING) {
       engine.detour(connection, isIdle());
+      moveAlong();
     } else {
       throw Connection.unexpected(message);
     }
-    engine.pump();
-    closeIfRetired();
+  }
+
+  @Override
+  public void receiveFrames(Slice frames) {
+    sortFrames(frames);
+    moveAlong();
   }
 
   @Override
@@ -176,9 +169,11 @@ final class ClientEstablished extends Established {
     }
     renewal.abandon();
     outbox.close();
-    if (opener != null) {
-      opener.close();
-    }
+  }
+
+  private void moveAlong() {
+    engine.pump();
+    closeIfRetired();
   }
 
   private boolean isIdle() {

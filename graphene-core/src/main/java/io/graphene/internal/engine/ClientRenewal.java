@@ -84,7 +84,7 @@ final class ClientRenewal {
     if (!(stage instanceof AwaitingRekey awaiting)) {
       throw Established.unexpected(new Frame.Rekey());
     }
-    established.open(awaiting.opener);
+    connection.records.openWith(awaiting.opener);
     established.inbox.rekey(awaiting.next);
     stage = new Idle(connection.driver.now());
   }

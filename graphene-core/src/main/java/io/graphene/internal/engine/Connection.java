@@ -7,8 +7,10 @@ import io.graphene.Reason;
 import io.graphene.internal.call.Failures;
 import io.graphene.internal.log.ThrottledLog;
 import io.graphene.internal.mux.Link;
+import io.graphene.internal.mux.Records;
 import io.graphene.internal.wire.Deframer;
 import io.graphene.internal.wire.Message;
+import io.graphene.internal.wire.MessageType;
 import io.graphene.internal.wire.Reader;
 import io.graphene.internal.wire.Slice;
 import java.nio.ByteBuffer;
@@ -30,6 +32,7 @@ public abstract class Connection {
 
   final Driver driver;
   final Link link;
+  final Records records;
   private final Deframer deframer = new Deframer();
   private final long openedAt;
   private long heardAt;
@@ -39,23 +42,40 @@ public abstract class Connection {
 
   private String id = "";
 
-  Connection(Driver driver, Link link) {
+  Connection(Driver driver, Link link, MessageType sends) {
     this.driver = driver;
     this.link = link;
+    this.records = link.records(sends);
     this.openedAt = driver.now();
     this.heardAt = openedAt;
   }
 
   /** Takes bytes that arrived, split anywhere. */
   public final void receive(ByteBuffer bytes) {
-    heardAt = driver.now();
-    heard = true;
+    hear();
     guarded(
         () -> {
           for (Message next; !ended && (next = deframer.next(bytes)) != null; ) {
             state.receive(next);
           }
         });
+  }
+
+  /** Takes one whole message, from a transport that has put it together. */
+  public final void receiveMessage(Slice message) {
+    hear();
+    guarded(() -> state.receive(Message.decode(message)));
+  }
+
+  /** Takes a group of frames, from a record layer that has authenticated and released it. */
+  public final void receiveFrames(Slice frames) {
+    guarded(() -> state.receiveFrames(frames));
+  }
+
+  /** Notes a sign of life from the peer. */
+  public final void hear() {
+    heardAt = driver.now();
+    heard = true;
   }
 
   /** Sends what is ready, as far as the link takes it. */
@@ -186,6 +206,7 @@ public abstract class Connection {
     try {
       state.end(why, tellPeer);
     } finally {
+      records.finish();
       ended(why, tellPeer);
     }
   }

@@ -6,30 +6,30 @@ import io.graphene.internal.mux.Budget;
 import io.graphene.internal.mux.Inbox;
 import io.graphene.internal.mux.Outbox;
 import io.graphene.internal.mux.Streams;
+import io.graphene.internal.session.Session;
 import io.graphene.internal.wire.Frame;
-import io.graphene.internal.wire.MessageType;
 import io.graphene.internal.wire.Reader;
 import io.graphene.internal.wire.Slice;
 
-/** What both ends of an authenticated connection do alike: open records and sort their frames. */
+/** What both ends of an authenticated connection do alike: sort the frames that arrive. */
 abstract class Established implements State {
   final Outbox outbox;
   final Inbox inbox;
   final Streams streams;
   private final Connection connection;
 
-  Established(Connection connection, MessageType sends, Outbox.Keys keys, Budget budget) {
+  Established(Connection connection, Session session, Budget budget) {
     this.connection = connection;
-    this.outbox = new Outbox(connection.link, sends, keys, connection.driver.now());
-    this.inbox = new Inbox(keys.session());
+    this.outbox = new Outbox(connection.link, connection.records, session, connection.driver.now());
+    this.inbox = new Inbox(session);
     this.streams = new Streams(outbox, budget);
   }
 
   /** Takes a frame that the two ends treat differently. */
   abstract void receiveFrame(Frame frame);
 
-  /** Takes the frames of a record that has been authenticated. */
-  final void receiveFrames(Slice frames) {
+  /** Passes each frame of a group to whatever deals with it. */
+  final void sortFrames(Slice frames) {
     Reader in = new Reader(frames);
     while (in.hasMore() && !connection.isEnded()) {
       Frame frame = Frame.read(in);
@@ -60,6 +60,8 @@ abstract class Established implements State {
       inbox.sign(sign);
     } else if (frame instanceof Frame.Credit credit) {
       streams.credit(credit);
+    } else if (frame instanceof Frame.Datagram datagram) {
+      streams.datagram(datagram);
     } else if (frame instanceof Frame.End end) {
       streams.end(end);
     } else {

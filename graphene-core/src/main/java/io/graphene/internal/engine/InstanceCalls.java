@@ -9,6 +9,7 @@ import io.graphene.internal.mux.IncomingMessage;
 import io.graphene.internal.mux.MuxStream;
 import io.graphene.internal.mux.Outbox;
 import io.graphene.internal.mux.OutgoingMessage;
+import io.graphene.internal.mux.Ranges;
 import io.graphene.internal.mux.StreamEnd;
 import io.graphene.internal.receipt.BodyDigest;
 import io.graphene.internal.receipt.Content;
@@ -40,7 +41,7 @@ final class InstanceCalls {
 
   // Bytes of responses that wait to be written. Handlers add to it from their own threads.
   private final AtomicLong backlog = new AtomicLong();
-  private long lastNumber = -1;
+  private final Ranges numbersUsed = new Ranges();
 
   InstanceCalls(InstanceConnection connection, InstanceEstablished established) {
     this.connection = connection;
@@ -53,13 +54,9 @@ final class InstanceCalls {
   }
 
   void receive(Frame.Call head) {
-    if (lastNumber < 0) {
-      lastNumber = established.session().lastRun();
-    }
-    if (head.number() <= lastNumber || (head.stream() && head.body().length() > 0)) {
+    if (!useNumber(head.number()) || (head.stream() && head.body().length() > 0)) {
       throw Reader.malformed("a call repeats a number, or a stream has a body");
     }
-    lastNumber = head.number();
     Entry entry = new Entry(head);
     Refusal refusal = admit(entry);
     if (refusal != null) {
@@ -139,6 +136,19 @@ final class InstanceCalls {
       entry.close(why.reason());
       refuse(entry.number, mayHaveRun, why);
     }
+  }
+
+  /** Returns whether a number is new. Where calls can overtake, lower ones may be yet to come. */
+  private boolean useNumber(long number) {
+    if (numbersUsed.runs() == 0) {
+      numbersUsed.add(0, established.session().lastRun() + 1);
+    }
+    boolean fresh = numbersUsed.add(number);
+    if (connection.records.keepsOrder()) {
+      numbersUsed.add(0, number);
+    }
+    // Each gap but the first is a call in flight.
+    return fresh && numbersUsed.runs() <= Limits.CALLS_IN_FLIGHT + 2;
   }
 
   private void refuse(long number, boolean mayHaveRun, Refusal why) {

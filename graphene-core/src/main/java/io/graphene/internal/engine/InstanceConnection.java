@@ -9,7 +9,6 @@ import io.graphene.internal.mux.Link;
 import io.graphene.internal.mux.Outbox;
 import io.graphene.internal.session.ConnectionKeys;
 import io.graphene.internal.session.InstanceSession;
-import io.graphene.internal.session.RecordCipher;
 import io.graphene.internal.session.SessionTable;
 import io.graphene.internal.wire.Frame;
 import io.graphene.internal.wire.Message;
@@ -17,7 +16,6 @@ import io.graphene.internal.wire.MessageType;
 import io.graphene.internal.wire.Refusal;
 import io.graphene.internal.wire.Slice;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.event.Level;
 
 /** An instance's connection, from its first message until it is authenticated. */
@@ -30,7 +28,7 @@ public final class InstanceConnection extends Connection implements InstanceSess
   private boolean answered;
 
   InstanceConnection(InstanceEngine engine, Driver driver, Link link) {
-    super(driver, link);
+    super(driver, link, MessageType.RES);
     this.engine = engine;
   }
 
@@ -104,12 +102,18 @@ public final class InstanceConnection extends Connection implements InstanceSess
       throw new GrapheneException(Reason.SESSION_EXPIRED, "the session is unknown or over");
     }
     answer(resumed.ack());
-    establish(resumed.session(), resumed.keys(), resumed.earlyKey());
+    useKeys(resumed.session(), resumed.keys());
+    records.openEarlyWith(resumed.earlyKey());
+    establish(resumed.session());
   }
 
-  private InstanceEstablished establish(
-      InstanceSession session, ConnectionKeys keys, @Nullable RecordCipher earlyKey) {
-    InstanceEstablished established = new InstanceEstablished(this, session, keys, earlyKey);
+  private void useKeys(InstanceSession session, ConnectionKeys keys) {
+    records.sealWith(new Outbox.Keys(session, keys.fromInstance(), false));
+    records.openWith(keys.fromClient());
+  }
+
+  private InstanceEstablished establish(InstanceSession session) {
+    InstanceEstablished established = new InstanceEstablished(this, session);
     become(established);
     // A revocation overrides the lease, so nothing is read before this check.
     established.checkSession(driver.now());
@@ -167,10 +171,11 @@ public final class InstanceConnection extends Connection implements InstanceSess
 
   /** The ACK has left. A PUB can be replayed, so there is no session until a record opens. */
   private final class Confirming implements State {
-    private final InstanceSession.Unconfirmed pending;
+    private final InstanceSession session;
 
     Confirming(InstanceSession.Unconfirmed pending) {
-      this.pending = pending;
+      session = pending.session();
+      useKeys(session, pending.keys());
     }
 
     @Override
@@ -178,12 +183,16 @@ public final class InstanceConnection extends Connection implements InstanceSess
       if (!(message instanceof Message.Req req) || req.early()) {
         throw unexpected(message);
       }
-      Slice frames = pending.keys().fromClient().openRecord(req);
-      if (!engine.sessions.add(pending.session(), InstanceConnection.this, driver.now())) {
+      receiveFrames(records.open(req));
+    }
+
+    @Override
+    public void receiveFrames(Slice frames) {
+      if (!engine.sessions.add(session, InstanceConnection.this, driver.now())) {
         throw full();
       }
       engine.settings.events().handshake(null);
-      establish(pending.session(), pending.keys(), null).receiveFrames(frames);
+      establish(session).receiveFrames(frames);
     }
 
     @Override
@@ -195,11 +204,10 @@ public final class InstanceConnection extends Connection implements InstanceSess
     public void end(GrapheneException why, boolean tellPeer) {
       if (tellPeer) {
         // The client's first call may be on its way; this says that it did not run.
-        Outbox.Keys keys = new Outbox.Keys(pending.session(), pending.keys().fromInstance(), false);
-        new Outbox(link, MessageType.RES, keys, driver.now())
+        new Outbox(link, records, session, driver.now())
             .sendLast(new Frame.Close(0, true, Refusal.of(why)));
       }
-      pending.erase();
+      session.erase();
       engine.settings.events().handshake(why.reason());
     }
   }

@@ -7,13 +7,9 @@ import io.graphene.Reason;
 import io.graphene.internal.handshake.Agreement;
 import io.graphene.internal.handshake.Responder;
 import io.graphene.internal.mux.Outbox;
-import io.graphene.internal.session.ConnectionKeys;
 import io.graphene.internal.session.InstanceSession;
-import io.graphene.internal.session.RecordCipher;
 import io.graphene.internal.wire.Frame;
 import io.graphene.internal.wire.Message;
-import io.graphene.internal.wire.MessageType;
-import io.graphene.internal.wire.Reader;
 import io.graphene.internal.wire.Refusal;
 import io.graphene.internal.wire.Slice;
 import org.jspecify.annotations.Nullable;
@@ -29,8 +25,6 @@ final class InstanceEstablished extends Established {
 
   // The session in the table. While a renewal crosses, the inbox is ahead and the outbox behind.
   private InstanceSession session;
-  private RecordCipher opener;
-  private @Nullable RecordCipher earlyOpener;
   private Renewal renewal = Renewal.Idle.NONE;
   private Frame.@Nullable Finish finish;
   private boolean endSession;
@@ -48,22 +42,12 @@ final class InstanceEstablished extends Established {
     record Confirming(InstanceSession.Unconfirmed next) implements Renewal {}
   }
 
-  InstanceEstablished(
-      InstanceConnection connection,
-      InstanceSession session,
-      ConnectionKeys keys,
-      @Nullable RecordCipher earlyOpener) {
-    super(
-        connection,
-        MessageType.RES,
-        new Outbox.Keys(session, keys.fromInstance(), false),
-        connection.engine.budget);
+  InstanceEstablished(InstanceConnection connection, InstanceSession session) {
+    super(connection, session, connection.engine.budget);
     this.connection = connection;
     this.engine = connection.engine;
     this.calls = new InstanceCalls(connection, this);
     this.session = session;
-    this.opener = keys.fromClient();
-    this.earlyOpener = earlyOpener;
     this.sweptAt = connection.driver.now();
   }
 
@@ -76,18 +60,15 @@ final class InstanceEstablished extends Established {
     if (!(message instanceof Message.Req req)) {
       throw Connection.unexpected(message);
     }
-    RecordCipher cipher = req.early() ? earlyOpener : opener;
-    if (cipher == null) {
-      throw Reader.malformed("an early record is out of place");
-    }
-    Slice frames = cipher.openRecord(req);
-    if (!req.early()) {
-      closeEarlyKey();
-    }
+    receiveFrames(connection.records.open(req));
+  }
+
+  @Override
+  public void receiveFrames(Slice frames) {
     if (renewal instanceof Renewal.Confirming confirming) {
       adopt(confirming.next());
     }
-    receiveFrames(frames);
+    sortFrames(frames);
   }
 
   @Override
@@ -107,9 +88,7 @@ final class InstanceEstablished extends Established {
     } else if (frame instanceof Frame.Renew renew && renewal == Renewal.Idle.NONE) {
       startRenewal(Message.decode(renew.message()));
     } else if (frame instanceof Frame.Rekey && renewal instanceof Renewal.Acknowledged ack) {
-      closeEarlyKey();
-      opener.close();
-      opener = ack.next().keys().fromClient();
+      connection.records.openWith(ack.next().keys().fromClient());
       inbox.rekey(ack.next().session());
       renewal = new Renewal.Confirming(ack.next());
     } else {
@@ -177,12 +156,11 @@ final class InstanceEstablished extends Established {
     calls.abandonAll(why);
     streams.failAll(why);
     outbox.close();
-    opener.close();
-    closeEarlyKey();
     if (renewal instanceof Renewal.Acknowledged acknowledged) {
       acknowledged.next().erase();
     } else if (renewal instanceof Renewal.Confirming confirming) {
-      confirming.next().erase();
+      confirming.next().keys().fromInstance().close();
+      confirming.next().session().erase();
     }
   }
 
@@ -191,15 +169,12 @@ final class InstanceEstablished extends Established {
     if (finish == null || toldToDrain || !calls.isEmpty() || !streams.isEmpty()) {
       return null;
     }
+    // A call that was overtaken would be left below the last one run, with its outcome unknown.
+    if (!connection.records.isCaughtUp()) {
+      return null;
+    }
     endSession = finish.endSession();
     return new Frame.Close(session.lastRun(), endSession, Refusal.NONE);
-  }
-
-  private void closeEarlyKey() {
-    if (earlyOpener != null) {
-      earlyOpener.close();
-      earlyOpener = null;
-    }
   }
 
   private void startRenewal(Message message) {

@@ -2,11 +2,18 @@ package io.graphene.internal.engine;
 
 import io.graphene.GrapheneException;
 import io.graphene.internal.wire.Message;
+import io.graphene.internal.wire.Reader;
+import io.graphene.internal.wire.Slice;
 
 /** One stage of a connection. Throwing a {@link GrapheneException} ends the connection. */
 interface State {
   /** Takes the next message. */
   void receive(Message message);
+
+  /** Takes a group of frames that has been authenticated. Only a stage with keys gets any. */
+  default void receiveFrames(Slice frames) {
+    throw Reader.malformed("a record is out of place");
+  }
 
   /** Sends what is ready. */
   default void flush() {}

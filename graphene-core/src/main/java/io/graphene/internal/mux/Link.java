@@ -1,11 +1,17 @@
 package io.graphene.internal.mux;
 
+import io.graphene.internal.wire.MessageType;
 import io.graphene.internal.wire.Slice;
 
 /** A connection's transport, as the engine sees it. No method calls back into the engine. */
 public interface Link {
   /** Copies one whole message, to leave with the current flush. */
   void send(Slice message);
+
+  /** Returns the connection's record layer, which sends REQ or RES. It is asked once. */
+  default Records records(MessageType sends) {
+    return new OrderedRecords(this, sends);
+  }
 
   /** Returns whether there is room for more. The transport flushes again when there next is. */
   boolean isWritable();

@@ -84,6 +84,11 @@ public final class MuxStream implements Source {
     streams.outbox().send(new Frame.Credit(number, credit));
   }
 
+  /** Sends an unreliable datagram, and keeps the array. Returns false if it was dropped here. */
+  public boolean sendDatagram(byte[] bytes) {
+    return !closed && streams.outbox().offer(new Frame.Datagram(number, Slice.of(bytes)));
+  }
+
   /** Ends both halves in failure, and drops whatever has not been sent. */
   public void reset(Refusal why) {
     if (!closed) {
@@ -130,6 +135,10 @@ public final class MuxStream implements Source {
     }
     mayReceive -= bytes.length();
     owner.received(bytes);
+  }
+
+  void receiveDatagram(Slice bytes) {
+    owner.datagram(bytes);
   }
 
   void credit(int bytes) {

@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import io.graphene.internal.receipt.Content;
 import io.graphene.internal.receipt.Notary;
+import io.graphene.internal.session.ClientSession;
 import io.graphene.internal.session.RecordCipher;
 import io.graphene.internal.session.Session;
 import io.graphene.internal.wire.Frame;
 import io.graphene.internal.wire.Message;
-import io.graphene.internal.wire.MessageType;
 import io.graphene.internal.wire.Writer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -17,7 +17,7 @@ import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Packs whatever is ready into as few records and signatures as it can, and seals them. */
+/** Packs whatever is ready into as few records and signatures as its record layer allows. */
 public final class Outbox implements AutoCloseable {
   /** The most bytes of unfinished bodies in one direction, unless there is only one. */
   public static final int WINDOW = 32 << 20;
@@ -27,38 +27,45 @@ public final class Outbox implements AutoCloseable {
   private static final int MAX_CONTROL_FRAMES = 65_536;
   private static final int CONTROL_BYTES_PER_RECORD = 4096;
   private static final int MIN_ROOM = 64;
+  // Where order is not kept, a batch stays within one datagram, so that its calls are lost
+  // together.
+  private static final int UNORDERED_BATCH = 1000;
+  private static final int MAX_DATAGRAM_BYTES = 256 * 1024;
 
   private static final ThreadLocal<Writer> RECORD =
       ThreadLocal.withInitial(() -> new Writer(Message.Sealed.MAX_FRAMES));
 
   private final Link link;
-  private final MessageType type;
+  private final Records records;
   private final Deque<Frame> control = new ArrayDeque<>(1);
   private final Deque<Source> sources = new ArrayDeque<>(2);
   private final Deque<OutgoingMessage> pastWindow = new ArrayDeque<>(1);
   private final List<OutgoingMessage> batch = new ArrayList<>();
   private final List<Content> batchContents = new ArrayList<>();
 
-  private Keys keys;
+  private final Deque<Frame.Datagram> datagrams = new ArrayDeque<>(1);
+  private Session session;
   private @Nullable Keys renewed;
   private long windowUsed;
+  private long leavingWindow;
+  private int datagramBytes;
   private long now;
   private long sentAt;
 
   /** A session and its sealing cipher, which is the early one until a RECON is answered. */
   public record Keys(Session session, RecordCipher cipher, boolean early) {}
 
-  /** Creates an outbox of REQ or of RES records. */
-  public Outbox(Link link, MessageType type, Keys keys, long now) {
+  /** Creates an outbox over a record layer that has the session's keys. */
+  public Outbox(Link link, Records records, Session session, long now) {
     this.link = link;
-    this.type = type;
-    this.keys = keys;
+    this.records = records;
+    this.session = session;
     this.sentAt = now;
   }
 
   /** Returns the session that seals and signs the next record. */
   public Session session() {
-    return keys.session();
+    return session;
   }
 
   /** Returns when the last record left. */
@@ -68,7 +75,7 @@ public final class Outbox implements AutoCloseable {
 
   /** Returns whether anything waits to be sent. */
   public boolean hasWork() {
-    return !control.isEmpty() || !sources.isEmpty() || renewed != null;
+    return !control.isEmpty() || !sources.isEmpty() || !datagrams.isEmpty() || renewed != null;
   }
 
   /** Returns whether frames have piled up past all reason, because the peer does not read. */
@@ -80,6 +87,17 @@ public final class Outbox implements AutoCloseable {
   public void send(Frame frame) {
     control.add(frame);
     link.requestFlush();
+  }
+
+  /** Queues an unreliable datagram, or returns false because too many are waiting. */
+  boolean offer(Frame.Datagram datagram) {
+    if (datagramBytes + cost(datagram) > MAX_DATAGRAM_BYTES) {
+      return false;
+    }
+    datagramBytes += cost(datagram);
+    datagrams.add(datagram);
+    link.requestFlush();
+    return true;
   }
 
   /** Asks for a flush, with nothing new to send. */
@@ -107,13 +125,8 @@ public final class Outbox implements AutoCloseable {
   public void drop(OutgoingMessage message) {
     if (!pastWindow.remove(message) && sources.remove(message)) {
       leaveWindow(message);
+      reopenWindow();
     }
-  }
-
-  /** Goes from the early key to the full one. */
-  public void useKeys(Keys next) {
-    keys.cipher().close();
-    keys = next;
   }
 
   /** Goes over to a renewed session, with a REKEY after the frames that are queued now. */
@@ -134,19 +147,26 @@ public final class Outbox implements AutoCloseable {
       Writer record = RECORD.get().clear();
       while (!control.isEmpty() && record.size() < CONTROL_BYTES_PER_RECORD) {
         control.remove().write(record);
+        separate(record);
       }
       Keys next = renewed;
       if (control.isEmpty() && next != null) {
         new Frame.Rekey().write(record);
         seal(record);
         renewed = null;
-        useKeys(next);
+        session = next.session();
+        records.sealWith(next);
         // The first record under the new keys confirms them, so one follows at once.
-        send(type == MessageType.REQ ? new Frame.Ping() : new Frame.Pong(session().ageAt(now)));
+        send(
+            session instanceof ClientSession
+                ? new Frame.Ping()
+                : new Frame.Pong(session().ageAt(now)));
         continue;
       }
       if (control.isEmpty()) {
+        sendDatagram(record);
         fillFromSources(record);
+        separate(record);
       }
       Frame closing = hasWork() ? null : last.get();
       if (closing != null) {
@@ -171,12 +191,12 @@ public final class Outbox implements AutoCloseable {
 
   @Override
   public void close() {
-    keys.cipher().close();
     if (renewed != null) {
       renewed.cipher().close();
     }
     control.clear();
     sources.clear();
+    datagrams.clear();
     pastWindow.clear();
   }
 
@@ -208,7 +228,7 @@ public final class Outbox implements AutoCloseable {
   private void fillFromSources(Writer record) {
     while (!sources.isEmpty() && batch.size() < Frame.Sign.MAX_BATCH) {
       Source source = sources.element();
-      if (record.size() > 0 && room(record) < Math.max(MIN_ROOM, source.roomNeeded())) {
+      if (record.size() > 0 && !mayJoin(source, record)) {
         break;
       }
       if (sources.remove().fill(this, record)) {
@@ -222,6 +242,42 @@ public final class Outbox implements AutoCloseable {
     }
   }
 
+  private boolean mayJoin(Source source, Writer record) {
+    if (room(record) < Math.max(MIN_ROOM, source.roomNeeded())) {
+      return false;
+    }
+    if (records.keepsOrder()) {
+      return true;
+    }
+    // Only a signature is worth sharing. One that fills datagrams by itself is shared more widely.
+    return !batch.isEmpty()
+        && source instanceof OutgoingMessage message
+        && message.number() == 0
+        && record.size() + message.roughSize()
+            <= Math.max(UNORDERED_BATCH, requireNonNull(session.notary()).frameRoom());
+  }
+
+  /** Ends a group early, where that lets it travel without waiting for what follows. */
+  private void separate(Writer record) {
+    if (!records.keepsOrder() && record.size() > 0) {
+      seal(record);
+    }
+  }
+
+  /** Sends one datagram in a group of its own, so that datagrams and sources take turns. */
+  private void sendDatagram(Writer record) {
+    Frame.Datagram datagram = datagrams.poll();
+    if (datagram != null) {
+      datagramBytes -= cost(datagram);
+      datagram.write(record);
+      seal(record);
+    }
+  }
+
+  private static int cost(Frame.Datagram datagram) {
+    return MIN_ROOM + datagram.bytes().length();
+  }
+
   private void sign(
       long number, List<OutgoingMessage> messages, List<Content> contents, Writer record) {
     Notary.Batch signed =
@@ -233,14 +289,28 @@ public final class Outbox implements AutoCloseable {
   }
 
   private void seal(Writer record) {
-    link.send(keys.cipher().sealRecord(type, keys.early(), record.view()));
+    records.send(record.view());
+    record.clear();
     sentAt = now;
+    reopenWindow();
   }
 
   private void leaveWindow(OutgoingMessage message) {
     if (message.length() > SMALL_BODY) {
-      windowUsed -= message.length();
-      openWindow();
+      leavingWindow += message.length();
+    }
+  }
+
+  /** The peer counts a body until its end arrives, so the next must not get there first. */
+  private void reopenWindow() {
+    long bytes = leavingWindow;
+    if (bytes > 0) {
+      leavingWindow = 0;
+      records.whenNoneCanOvertake(
+          () -> {
+            windowUsed -= bytes;
+            openWindow();
+          });
     }
   }
 

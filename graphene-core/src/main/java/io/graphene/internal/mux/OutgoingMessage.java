@@ -14,9 +14,11 @@ import org.jspecify.annotations.Nullable;
 /** A request or response on its way into records. Its body is hashed as it goes. */
 public abstract class OutgoingMessage implements Source {
   private static final int HEAD_ROOM = 320;
+  private static final int USUAL_HEAD = 32;
 
   private final byte[] body;
   private final int headRoom;
+  private final Map<String, String> headers;
   private @Nullable BodyDigest digest;
   private long number;
   private int written;
@@ -24,6 +26,7 @@ public abstract class OutgoingMessage implements Source {
   /** Creates a message with this body, and room for these headers. */
   protected OutgoingMessage(byte[] body, Map<String, String> headers) {
     this.body = body;
+    this.headers = headers;
     this.headRoom = HEAD_ROOM + (headers.isEmpty() ? 0 : Headers.MAX_BYTES + 4 * headers.size());
   }
 
@@ -47,6 +50,15 @@ public abstract class OutgoingMessage implements Source {
   /** Returns the call's number, or 0 if nothing of the message has been written. */
   public final long number() {
     return number;
+  }
+
+  /** Returns about how many bytes the whole message takes. */
+  final int roughSize() {
+    int size = USUAL_HEAD + body.length;
+    for (Map.Entry<String, String> header : headers.entrySet()) {
+      size += header.getKey().length() + header.getValue().length() + 2;
+    }
+    return size;
   }
 
   @Override

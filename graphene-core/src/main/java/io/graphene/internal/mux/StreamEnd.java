@@ -22,6 +22,9 @@ public interface StreamEnd {
   /** Takes bytes, which are valid only during this call. See {@link MuxStream#consumed}. */
   void received(Slice bytes);
 
+  /** Takes an unreliable datagram, whose bytes are valid only during this call. */
+  default void datagram(Slice bytes) {}
+
   /** Says that the peer has ended its half, and that all of its bytes have arrived. */
   void peerEnded();
 

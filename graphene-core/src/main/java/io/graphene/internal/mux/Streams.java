@@ -36,6 +36,10 @@ public final class Streams {
     with(frame.number(), stream -> stream.receive(frame.bytes()));
   }
 
+  public void datagram(Frame.Datagram frame) {
+    with(frame.number(), stream -> stream.receiveDatagram(frame.bytes()));
+  }
+
   public void credit(Frame.Credit frame) {
     with(frame.number(), stream -> stream.credit(frame.bytes()));
   }

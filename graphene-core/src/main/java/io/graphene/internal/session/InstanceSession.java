@@ -137,7 +137,8 @@ public final class InstanceSession extends Session {
     return new Claim(step, earlyKey);
   }
 
-  void erase() {
+  /** Erases the ratchet of a session that is not in the table. */
+  public void erase() {
     near.close();
     far.close();
   }

@@ -27,6 +27,7 @@ public final class RecordCipher implements AutoCloseable {
   private static final ThreadLocal<byte[][]> OPENED =
       ThreadLocal.withInitial(RecordCipher::buffers);
 
+  private final SuiteSpec suite;
   private final List<SuiteSpec.Layer> layers;
   private final Secret[] keys;
   private final Aead[] ciphers;
@@ -34,6 +35,7 @@ public final class RecordCipher implements AutoCloseable {
 
   /** Takes ownership of one key for each layer. */
   RecordCipher(SuiteSpec suite, Secret[] keys) {
+    this.suite = suite;
     this.layers = suite.layers();
     this.keys = keys;
     this.ciphers = new Aead[keys.length];
@@ -42,7 +44,7 @@ public final class RecordCipher implements AutoCloseable {
 
   /** Returns a whole REQ or RES, header and all. */
   public Slice sealRecord(MessageType type, boolean early, Slice frames) {
-    int length = frames.length() + Aead.TAG * ciphers.length;
+    int length = frames.length() + overhead();
     return seal(Message.Sealed.prefix(type, early, length), frames);
   }
 
@@ -53,8 +55,13 @@ public final class RecordCipher implements AutoCloseable {
         Message.Sealed.prefix(record.type(), record.early(), ciphertext.length()), ciphertext);
   }
 
+  /** Returns the counter of the next thing that it seals. */
+  public long counter() {
+    return counter;
+  }
+
   /** Returns the associated data, followed by the ciphertext. */
-  Slice seal(byte[] associated, Slice plaintext) {
+  public Slice seal(byte[] associated, Slice plaintext) {
     byte[][] buffers = SEALED.get();
     Slice text = plaintext;
     for (int i = 0; i < ciphers.length; i++) {
@@ -66,13 +73,31 @@ public final class RecordCipher implements AutoCloseable {
   }
 
   Slice open(byte[] associated, Slice ciphertext) {
+    Slice text = openAt(counter, associated, ciphertext);
+    count();
+    return text;
+  }
+
+  /** Opens a record of the present key's span, whatever its place there, and counts nothing. */
+  Slice openAt(long number, byte[] associated, Slice ciphertext) {
     byte[][] buffers = OPENED.get();
     Slice text = ciphertext;
     for (int i = ciphers.length - 1; i >= 0; i--) {
-      text = ciphers[i].open(counter, associated, text, buffers[i % 2]);
+      text = ciphers[i].open(number, associated, text, buffers[i % 2]);
     }
-    count();
     return text;
+  }
+
+  /** Returns a cipher with the keys of the next span of records, only for opening. */
+  RecordCipher successor() {
+    Secret[] next = new Secret[keys.length];
+    Arrays.setAll(next, this::nextKey);
+    return new RecordCipher(suite, next);
+  }
+
+  /** Returns how many bytes sealing adds. */
+  public int overhead() {
+    return Aead.TAG * ciphers.length;
   }
 
   @Override
@@ -88,12 +113,18 @@ public final class RecordCipher implements AutoCloseable {
       return;
     }
     for (int i = 0; i < keys.length; i++) {
-      try (Secret old = keys[i];
-          Secret next = layers.get(i).hash().prf(old, Writer.labelled("graphene next key"))) {
-        ciphers[i].close();
-        keys[i] = next.part(0, KEY);
-        ciphers[i] = new Aead(layers.get(i).encryption(), keys[i]);
-      }
+      Secret next = nextKey(i);
+      keys[i].close();
+      ciphers[i].close();
+      keys[i] = next;
+      ciphers[i] = new Aead(layers.get(i).encryption(), next);
+    }
+  }
+
+  private Secret nextKey(int layer) {
+    Writer label = Writer.labelled("graphene next key");
+    try (Secret output = layers.get(layer).hash().prf(keys[layer], label)) {
+      return output.part(0, KEY);
     }
   }
 

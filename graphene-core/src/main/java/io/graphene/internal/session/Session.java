@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 public abstract sealed class Session permits ClientSession, InstanceSession {
   private final Agreement agreement;
   private final @Nullable Notary notary;
+  private volatile @Nullable LastPath lastPath;
   long start;
 
   Session(Agreement agreement, long start) {
@@ -37,6 +38,15 @@ public abstract sealed class Session permits ClientSession, InstanceSession {
   /** Returns the notary, unless calls are unsigned. */
   public final @Nullable Notary notary() {
     return notary;
+  }
+
+  /** Returns what the last connection over datagrams left for the next. */
+  public final @Nullable LastPath lastPath() {
+    return lastPath;
+  }
+
+  public final void remember(LastPath path) {
+    lastPath = path;
   }
 
   /** Returns the session's age at a moment, in the milliseconds that frames carry. */

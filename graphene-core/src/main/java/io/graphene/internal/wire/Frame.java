@@ -27,6 +27,7 @@ public sealed interface Frame {
       case Close.TYPE -> new Close(in.number(), in.flag(), Refusal.read(in));
       case Renew.TYPE -> new Renew(in.slice());
       case Rekey.TYPE -> new Rekey();
+      case Datagram.TYPE -> new Datagram(in.number(), in.slice());
       default -> throw Reader.malformed("unknown frame type " + type);
     };
   }
@@ -175,6 +176,19 @@ public sealed interface Frame {
     @Override
     public void write(Writer out) {
       out.u8(TYPE).number(number);
+    }
+  }
+
+  /** Bytes that travel beside a stream, outside its order and credit, and are never resent. */
+  record Datagram(long number, Slice bytes) implements Frame {
+    /** The most bytes in one. */
+    public static final int MAX = 60_000;
+
+    static final int TYPE = 16;
+
+    @Override
+    public void write(Writer out) {
+      out.u8(TYPE).number(number).slice(bytes);
     }
   }
 
