@@ -61,9 +61,9 @@ abstract class Framing extends ChannelInboundHandlerAdapter {
       // It leaves at once, so the receiver verifies this message while the sender signs the next.
       return context.writeAndFlush(Unpooled.wrappedBuffer(signature));
     }
-    // Other answers to one read share their records and one system call.
+    // Answers to one read, and calls that are made together, share records and one system call.
     if (!reading) {
-      context.flush();
+      context.executor().execute(context::flush);
     }
     return last;
   }

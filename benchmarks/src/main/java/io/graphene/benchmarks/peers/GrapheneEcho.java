@@ -21,9 +21,9 @@ import org.jspecify.annotations.Nullable;
 final class GrapheneEcho implements EchoServer {
   private static final String METHOD = "echo";
 
-  private final Identity service = Identity.generate("prod/orders");
-  private final Identity caller = Identity.generate("prod/checkout");
-  private final TrustAnchor pins = TrustAnchor.pinning(service, caller);
+  private final Identity service;
+  private final Identity caller;
+  private final TrustAnchor pins;
   private final AtomicLong full = new AtomicLong();
   private final AtomicLong resumptions = new AtomicLong();
   private final Workload workload;
@@ -32,6 +32,9 @@ final class GrapheneEcho implements EchoServer {
   private final GrapheneServer server;
 
   GrapheneEcho(Workload workload, Suite suite, boolean signed) {
+    this.service = Identity.generate("prod/orders", suite);
+    this.caller = Identity.generate("prod/checkout", suite);
+    this.pins = TrustAnchor.pinning(service, caller);
     this.workload = workload;
     this.suite = suite;
     this.signed = signed;
