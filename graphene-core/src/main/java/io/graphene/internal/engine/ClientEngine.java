@@ -303,8 +303,15 @@ public final class ClientEngine {
       network.wakeAt(now + redial.pause(now));
       return;
     }
-    if (session != null && !session.isUsable(now)) {
-      dropSession(new GrapheneException(Reason.SESSION_EXPIRED, "the session ended"));
+    try {
+      if (session != null) {
+        session.checkStanding(party.directory());
+        if (!session.isUsable(now)) {
+          throw new GrapheneException(Reason.SESSION_EXPIRED, "the session ended");
+        }
+      }
+    } catch (GrapheneException why) {
+      dropSession(why);
       pump();
       return;
     }
@@ -324,11 +331,6 @@ public final class ClientEngine {
   private boolean isWornOut(ClientSession old, long now) {
     if (current != null) {
       return current.isEstablished() && (!old.isUsable(now) || redial.isTimeToMove(now));
-    }
-    try {
-      old.checkStanding(party.directory());
-    } catch (GrapheneException e) {
-      return true;
     }
     return needsRenewal(old, now) || redial.isTimeToMove(now);
   }

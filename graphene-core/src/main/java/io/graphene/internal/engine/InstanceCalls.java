@@ -1,6 +1,7 @@
 package io.graphene.internal.engine;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.graphene.GrapheneException;
 import io.graphene.Reason;
@@ -32,6 +33,9 @@ import org.jspecify.annotations.Nullable;
 final class InstanceCalls {
   /** What a call costs beside its body and headers, so that empty calls are bounded too. */
   private static final int OVERHEAD = 2048;
+
+  /** How long after a call's deadline its client has to reset it, before the instance does. */
+  private static final long RESET_DUE = SECONDS.toNanos(10);
 
   final InstanceConnection connection;
   private final InstanceEngine engine;
@@ -82,7 +86,7 @@ final class InstanceCalls {
   void expire(long now) {
     if (!open.isEmpty()) {
       List.copyOf(open.values()).stream()
-          .filter(entry -> now - entry.deadline > Limits.HANDSHAKE)
+          .filter(entry -> now - entry.deadline > RESET_DUE)
           .forEach(entry -> cancel(entry.number, InstanceCall.TOO_LATE));
     }
   }

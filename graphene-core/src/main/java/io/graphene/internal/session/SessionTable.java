@@ -29,6 +29,9 @@ public final class SessionTable {
   private int size;
   private volatile boolean draining;
 
+  // What held a drain up when it last asked, which saves a scan at each asking.
+  private @Nullable InstanceSession lastLeased;
+
   /**
    * What a RECON gives.
    *
@@ -141,7 +144,13 @@ public final class SessionTable {
 
   /** Returns whether no session has a connection or a lease, so that stopping breaks no promise. */
   public synchronized boolean isQuiet(long now) {
-    return idle.size() == size && idle.stream().noneMatch(session -> session.isLeased(now));
+    if (idle.size() < size
+        || (lastLeased != null && idle.contains(lastLeased) && lastLeased.isLeased(now))) {
+      return false;
+    }
+    lastLeased =
+        idle.stream().filter(session -> session.isLeased(now)).reduce((a, b) -> b).orElse(null);
+    return lastLeased == null;
   }
 
   /** Erases the idle sessions that are over. Open connections watch their own. */

@@ -332,6 +332,20 @@ class SessionLifeTest {
   }
 
   @Test
+  void aClientDoesNotReconnectToARevokedInstanceEvenToAskAboutACall() {
+    world.handler = call -> {};
+    var doubted = world.client().start(request("sent"));
+    world.settle();
+
+    world.clientKeys.revoke(world.instanceKeys.keyId());
+    world.lastWire().cut();
+    world.settle();
+
+    assertThat(reasonOf(doubted::join)).isEqualTo(Reason.OUTCOME_UNKNOWN);
+    assertThat(world.wires).hasSize(1);
+  }
+
+  @Test
   void takingANameOffTheAllowListEndsItsSessions() {
     AtomicBoolean allowed = new AtomicBoolean(true);
     world.admission = new Admission(name -> allowed.get(), Set.of(SuiteSpec.DEFAULT), true, false);
