@@ -1,5 +1,6 @@
 package io.graphene.cli.client;
 
+import io.graphene.ConnectionPolicy;
 import io.graphene.Response;
 import io.graphene.cli.command.Action;
 import io.graphene.cli.command.Errors;
@@ -39,7 +40,12 @@ public final class CallCommand extends Action {
     if (receipt != null) {
       checkReceiptCanBeSaved(receipt);
     }
-    try (GrapheneClient client = options.builder(required(target, "TARGET")).build()) {
+    // Closing an open connection ends the session, so the instance is left with nothing to keep.
+    try (GrapheneClient client =
+        options
+            .builder(required(target, "TARGET"))
+            .connectionPolicy(ConnectionPolicy.KEEP_OPEN)
+            .build()) {
       Response response = client.send(request.request(readBody()));
       terminal().out().writeBytes(response.body());
       if (receipt != null) {

@@ -3,13 +3,12 @@ package io.graphene.cli.command;
 import io.graphene.GrapheneException;
 import io.graphene.Reason;
 import io.graphene.internal.call.Failures;
+import io.graphene.internal.files.Disk;
 import io.graphene.internal.log.Text;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.AccessDeniedException;
-import java.nio.file.FileAlreadyExistsException;
-import java.nio.file.NoSuchFileException;
-import java.nio.file.NotDirectoryException;
+import java.nio.file.FileSystemException;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
 import org.slf4j.LoggerFactory;
@@ -55,12 +54,13 @@ public final class Errors {
     if (cause instanceof UncheckedIOException unchecked) {
       return describe(Objects.requireNonNull(unchecked.getCause()));
     }
-    String message = Text.printable(Objects.toString(cause.getMessage(), cause.toString()));
-    if (cause instanceof IOException io) {
-      return message + advice(io);
+    if (cause instanceof FileSystemException system && system.getFile() != null) {
+      return Text.printable(Disk.failed("use", Path.of(system.getFile()), system).getMessage());
     }
+    String message = Text.printable(Objects.toString(cause.getMessage(), cause.toString()));
     boolean expected =
         cause instanceof Failure
+            || cause instanceof IOException
             || cause instanceof ParameterException
             || cause instanceof IllegalArgumentException;
     return expected
@@ -74,18 +74,6 @@ public final class Errors {
     String fix = message.contains("; ") ? "" : fix(failure.reason());
     String risk = failure.mayHaveRun() ? ", may have run" : "";
     return message + (fix.isEmpty() ? "" : "; " + fix) + " [" + failure.reason() + risk + "]";
-  }
-
-  // These exceptions carry only the file's name.
-  private static String advice(IOException failure) {
-    if (failure instanceof NoSuchFileException) {
-      return " does not exist; check the path";
-    } else if (failure instanceof AccessDeniedException) {
-      return ": permission denied; check its owner and mode";
-    } else if (failure instanceof FileAlreadyExistsException) {
-      return " already exists; choose another path";
-    }
-    return failure instanceof NotDirectoryException ? " is not a folder; check the path" : "";
   }
 
   /** Returns what an operator can do about a reason, or nothing if the cause says it all. */

@@ -6,11 +6,11 @@ import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.dataformat.toml.TomlMapper;
+import io.graphene.GrapheneException;
 import io.graphene.cli.command.Errors;
 import io.graphene.cli.command.Parsers;
+import io.graphene.internal.files.Disk;
 import io.graphene.internal.log.Text;
-import java.io.IOException;
-import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
@@ -38,7 +38,6 @@ import picocli.CommandLine.ParameterException;
  * through the flags' own parser, so the two cannot drift apart.
  */
 final class ConfigFile {
-  private static final int MAX_SIZE = 1 << 20;
   private static final String END_OF_FLAGS = "--";
   private static final Set<String> NOT_KEYS = Set.of("config", "help");
 
@@ -88,10 +87,13 @@ final class ConfigFile {
    * last look, so that one which is still being written is left alone.
    */
   boolean hasChanged() {
+    if (Files.exists(path) && !Files.isRegularFile(path)) {
+      return false; // A pipe can be read only once.
+    }
     byte[] before = seen;
     try {
-      seen = read();
-    } catch (IOException e) {
+      seen = Disk.read(path, Disk.SMALL);
+    } catch (GrapheneException unreadable) {
       seen = null;
     }
     return Arrays.equals(seen, before) && !Arrays.equals(seen, tried);
@@ -150,11 +152,8 @@ final class ConfigFile {
   private JsonNode parse() {
     try {
       tried = null;
-      byte[] bytes = read();
+      byte[] bytes = Disk.read(path, Disk.SMALL);
       tried = bytes;
-      if (bytes.length > MAX_SIZE) {
-        throw invalid("it is larger than " + Text.size(MAX_SIZE) + "; check the path");
-      }
       String text = UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
       return new TomlMapper().readTree(text.replaceFirst("^\uFEFF", ""));
     } catch (CharacterCodingException e) {
@@ -164,14 +163,8 @@ final class ConfigFile {
       throw invalid(
           "it is not TOML%s (%s); write lines such as listen = \"0.0.0.0:7443\""
               .formatted(at == null ? "" : " at line " + at.getLineNr(), e.getOriginalMessage()));
-    } catch (IOException e) {
-      throw new IllegalArgumentException("cannot read the configuration: " + Errors.describe(e));
-    }
-  }
-
-  private byte[] read() throws IOException {
-    try (InputStream in = Files.newInputStream(path)) {
-      return in.readNBytes(MAX_SIZE + 1);
+    } catch (GrapheneException unreadable) {
+      throw new IllegalArgumentException(unreadable.getMessage(), unreadable);
     }
   }
 

@@ -90,6 +90,7 @@ public abstract class ServiceCommand<S extends Service> extends Action {
     }
 
     void serve(@Nullable StatusServer pages, Metrics metrics) throws InterruptedException {
+      Duration patience = Duration.ZERO;
       try {
         terminal().signals().onReload(signalled::release);
         terminal().signals().onStop(this::stop);
@@ -104,9 +105,10 @@ public abstract class ServiceCommand<S extends Service> extends Action {
           terminal().out().println("status on " + pages.address());
         }
         watch();
-        LOG.info("draining, for at most {} s", settings.grace.toSeconds());
+        patience = settings.grace;
+        LOG.info("draining, for at most {} s", patience.toSeconds());
       } finally {
-        service.shutdown(settings.grace);
+        service.shutdown(patience);
       }
       LOG.info("stopped");
     }
