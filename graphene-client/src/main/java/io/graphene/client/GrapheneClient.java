@@ -25,6 +25,7 @@ import io.graphene.netty.GrapheneChannel;
 import io.netty.channel.ChannelHandler;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -170,6 +171,7 @@ public interface GrapheneClient extends AutoCloseable {
      * Returns the client. It connects when it has its first call.
      *
      * @throws IllegalStateException if there is no target
+     * @throws GrapheneException if the identity lacks a root key for the suite
      */
     public GrapheneClient build() {
       if (target == null) {
@@ -185,7 +187,11 @@ public interface GrapheneClient extends AutoCloseable {
               maxBody,
               events);
       return new ClientRuntime(
-          Directories.open(identity, pins), clock, settings, target.addresses(), Resolver.SYSTEM);
+          Directories.open(identity, pins, List.of((SuiteSpec) suite)),
+          clock,
+          settings,
+          target.addresses(),
+          Resolver.SYSTEM);
     }
   }
 }

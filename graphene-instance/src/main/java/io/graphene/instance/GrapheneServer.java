@@ -249,7 +249,7 @@ public interface GrapheneServer extends AutoCloseable {
      * Starts listening. The server keeps the JVM alive until it is closed.
      *
      * @throws IllegalStateException if nobody is allowed, or nothing is handled
-     * @throws GrapheneException if it cannot listen
+     * @throws GrapheneException if it cannot listen, or the identity lacks a root key for a suite
      */
     public GrapheneServer start() {
       if (allowed.isEmpty() || routes.isEmpty()) {
@@ -263,7 +263,7 @@ public interface GrapheneServer extends AutoCloseable {
               unsigned,
               false);
       return new InstanceRuntime(
-          Directories.open(identity, pins),
+          Directories.open(identity, pins, admission.suites()),
           clock,
           new InstanceSettings(admission, lifetime, maxBody, maxSessions, maxBuffered, events),
           routes,

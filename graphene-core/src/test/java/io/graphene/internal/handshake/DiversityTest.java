@@ -41,7 +41,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  * surviving family, and then with every secret, where it must succeed to show that it is real.
  */
 class DiversityTest {
-  private static final String THEFTS = "io.graphene.internal.handshake.Theft#all";
+  static final String THEFTS = "io.graphene.internal.handshake.Theft#all";
 
   @ParameterizedTest
   @MethodSource(THEFTS)
@@ -201,7 +201,7 @@ class DiversityTest {
   }
 
   /** Runs an attack, which must succeed if all was stolen and otherwise fail for this reason. */
-  private static void attack(Theft theft, Reason reason, ThrowingCallable attack) {
+  static void attack(Theft theft, Reason reason, ThrowingCallable attack) {
     Throwable thrown = catchThrowable(attack);
     if (theft.isTotal()) {
       assertThat(thrown).isNull();
