@@ -18,7 +18,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** Graphene, through its public API and with its defaults. */
-final class GrapheneEcho implements EchoServer {
+public final class GrapheneEcho implements EchoServer {
   private static final String METHOD = "echo";
 
   private final Identity service;
@@ -31,7 +31,8 @@ final class GrapheneEcho implements EchoServer {
   private final boolean signed;
   private final GrapheneServer server;
 
-  GrapheneEcho(Workload workload, Suite suite, boolean signed) {
+  /** Starts a server, with new identities for the suite. */
+  public GrapheneEcho(Workload workload, Suite suite, boolean signed) {
     this.service = Identity.generate("prod/orders", suite);
     this.caller = Identity.generate("prod/checkout", suite);
     this.pins = TrustAnchor.pinning(service, caller);
