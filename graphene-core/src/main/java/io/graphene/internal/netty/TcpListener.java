@@ -45,7 +45,8 @@ public final class TcpListener {
   public TcpListener(InstanceEngine engine, Address address, int threads, int maxPending) {
     this.engine = engine;
     this.group = Transport.newGroup("graphene-instance", threads, false);
-    this.pendingPerLoop = Math.max(1, maxPending / threads);
+    this.pendingPerLoop =
+        (int) Math.max(1, Math.min(maxPending, Transport.spareSockets() / 3) / threads);
     group.forEach(loop -> loops.put((EventLoop) loop, new Loop((EventLoop) loop)));
     ChannelInitializer<Channel> accept =
         new ChannelInitializer<>() {

@@ -2,6 +2,7 @@ package io.graphene.internal.netty;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import com.sun.management.UnixOperatingSystemMXBean;
 import io.graphene.GrapheneException;
 import io.graphene.Reason;
 import io.graphene.internal.crypto.Providers;
@@ -26,6 +27,7 @@ import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.channel.socket.nio.NioSocketChannel;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.netty.util.internal.ThreadExecutorMap;
+import java.lang.management.ManagementFactory;
 import java.net.InetSocketAddress;
 import java.util.Locale;
 import java.util.Objects;
@@ -49,6 +51,15 @@ public final class Transport {
   /** Returns the default count of event loops, which leaves cores for handshakes and handlers. */
   public static int defaultThreads() {
     return Math.max(1, Runtime.getRuntime().availableProcessors() / 2);
+  }
+
+  /** Returns how many more sockets the process may open, less a tenth for its other needs. */
+  public static long spareSockets() {
+    long files =
+        ManagementFactory.getOperatingSystemMXBean() instanceof UnixOperatingSystemMXBean unix
+            ? unix.getMaxFileDescriptorCount() - unix.getOpenFileDescriptorCount()
+            : Integer.MAX_VALUE;
+    return files - files / 10;
   }
 
   /** Returns new event loops. Their threads start when they are first used. */

@@ -20,14 +20,17 @@ import io.graphene.internal.wire.Message;
 import io.graphene.internal.wire.MessageType;
 import io.graphene.internal.wire.Refusal;
 import io.graphene.sim.Insider;
+import io.graphene.sim.Wire;
 import io.graphene.sim.World;
 import io.graphene.testing.FakeDirectory;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -288,6 +291,25 @@ class SessionLifeTest {
 
     assertThat(reasonOf(() -> world.client().call("new"))).isEqualTo(Reason.UNREACHABLE);
     assertThat(regular.call("after")).isEqualTo("after");
+  }
+
+  @Test
+  void clientsThatAreCutTogetherComeBackSpreadOut() {
+    world.handler = call -> {};
+    var calls =
+        Stream.generate(world::client)
+            .limit(50)
+            .map(client -> client.start(request("").idempotent()))
+            .toList();
+    world.settle();
+    Set<Long> moments = new HashSet<>();
+    world.handler = call -> moments.add(world.time.elapsed().toMillis());
+
+    world.wires.forEach(Wire::cut);
+    world.settle();
+
+    assertThat(world.ran).hasSize(2 * calls.size());
+    assertThat(moments).hasSizeGreaterThan(10);
   }
 
   @Test

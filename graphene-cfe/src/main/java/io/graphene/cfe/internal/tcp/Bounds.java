@@ -1,7 +1,6 @@
 package io.graphene.cfe.internal.tcp;
 
-import com.sun.management.UnixOperatingSystemMXBean;
-import java.lang.management.ManagementFactory;
+import io.graphene.internal.netty.Transport;
 import java.time.Duration;
 import org.slf4j.LoggerFactory;
 
@@ -20,12 +19,9 @@ public record Bounds(int connections, int pending, Duration silence) {
 
   /** Returns the bounds for this many connections, or as many as the process has sockets for. */
   public static Bounds forConnections(int wanted) {
-    long files =
-        ManagementFactory.getOperatingSystemMXBean() instanceof UnixOperatingSystemMXBean unix
-            ? unix.getMaxFileDescriptorCount() - unix.getOpenFileDescriptorCount()
-            : Integer.MAX_VALUE;
-    // A tenth is left over, since without sockets for probes no route could be found.
-    long sockets = files - files / 10;
+    // Without sockets left over for probes, no route could be found.
+    long sockets = Transport.spareSockets();
+
     int pending = (int) Math.min(PENDING, sockets / 3);
     int connections = (int) Math.min(wanted, (sockets - pending) / 2);
     if (connections < wanted) {
