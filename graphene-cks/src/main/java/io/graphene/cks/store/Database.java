@@ -135,10 +135,17 @@ public final class Database implements AutoCloseable {
       if (snapshot) {
         connection.setTransactionIsolation(Connection.TRANSACTION_SERIALIZABLE);
       }
-      connection.setAutoCommit(false);
-      T result = work.run(new Sql(connection));
-      connection.commit();
-      return result;
+      try {
+        connection.setAutoCommit(false);
+        T result = work.run(new Sql(connection));
+        connection.commit();
+        return result;
+      } catch (SQLException e) {
+        // On a full disk SQLite ends the transaction behind its driver's back. The connection would
+        // then commit each later statement by itself.
+        pool.evictConnection(connection);
+        throw e;
+      }
     } catch (SQLException e) {
       throw failed(e);
     }
