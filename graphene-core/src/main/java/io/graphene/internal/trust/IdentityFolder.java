@@ -11,6 +11,7 @@ import io.graphene.internal.keyfile.KeyFile;
 import io.graphene.internal.netty.Address;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -20,6 +21,8 @@ import java.util.function.Function;
  * {@code identity.json}, which names the key file, so a reader sees the old identity or the new.
  */
 public record IdentityFolder(Path path) {
+  private static final String LOCK = ".lock";
+
   /**
    * The content of {@code identity.json}.
    *
@@ -126,11 +129,19 @@ public record IdentityFolder(Path path) {
   /** Runs a change that no other process's may overlap. Such changes must not nest. */
   public void change(Runnable action) {
     Disk.locked(
-        path.resolve(".lock"),
+        path.resolve(LOCK),
         () -> {
           action.run();
           return true;
         });
+  }
+
+  /** Removes a folder that was made for an enrolment which came to nothing. */
+  public void deleteIfEmpty() {
+    if (Arrays.equals(path.toFile().list(), new String[] {LOCK})) {
+      Disk.delete(path.resolve(LOCK));
+      Disk.delete(path);
+    }
   }
 
   /** Stores roots, unless newer ones are already there. */

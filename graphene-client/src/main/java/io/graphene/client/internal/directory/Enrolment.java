@@ -1,7 +1,5 @@
 package io.graphene.client.internal.directory;
 
-import static java.util.Objects.requireNonNull;
-
 import io.graphene.GrapheneException;
 import io.graphene.Identity;
 import io.graphene.Reason;
@@ -62,7 +60,10 @@ public final class Enrolment {
       Suite chosen = suite == null ? roots.newest().suite() : suite;
       List<SigningKey> fresh = brought.isEmpty() ? Credentials.generateKeys(chosen) : brought;
       roots.newest().channelSuite().checkRootKeys("the newcomer", Signatures.publicHalves(fresh));
-      withPendingKeys(folder, brought, () -> fresh, keys -> join(folder, token, roots, keys));
+      if (!withPendingKeys(
+          folder, null, brought, () -> fresh, keys -> join(folder, token, roots, keys))) {
+        return enrol(path, token, suite, brought);
+      }
     } else if (roots.includes(existing.roots().newest().hash())) {
       join(folder, token, roots, existing.credentials().keys());
     } else {
@@ -94,8 +95,14 @@ public final class Enrolment {
     try (KeyServerLink link =
         new KeyServerLink(
             () -> old, member.roots(), member.keyServers(), Resolver.SYSTEM, any -> {})) {
-      withPendingKeys(
-          folder, brought, old::generateSimilarKeys, keys -> succeed(folder, link, old, keys));
+      if (!withPendingKeys(
+          folder,
+          old.record().id(),
+          brought,
+          old::generateSimilarKeys,
+          keys -> succeed(folder, link, old, keys))) {
+        throw Disk.problem("another process has just rotated this key; see `graphene whoami`");
+      }
     }
     return folder.load();
   }
@@ -159,24 +166,37 @@ public final class Enrolment {
     return new Credentials(record, keys);
   }
 
-  /** Registers the keys that an earlier run left, or else new ones, which it stores first. */
-  private static void withPendingKeys(
+  /**
+   * Registers the keys that an earlier run left, or else new ones, which it stores first.
+   *
+   * @param current the key that the folder had, if any
+   * @return false, with nothing done, if another process has changed that key since
+   */
+  private static boolean withPendingKeys(
       IdentityFolder folder,
+      @Nullable KeyId current,
       List<SigningKey> brought,
       Supplier<List<SigningKey>> generate,
       Consumer<List<SigningKey>> register) {
     Path file = folder.pendingKeyFile();
+    boolean hadFolder = Files.exists(folder.path());
     AtomicBoolean isNew = new AtomicBoolean();
     AtomicReference<List<SigningKey>> pending = new AtomicReference<>();
     folder.change(
         () -> {
+          if (folder.exists() && !folder.record().id().equals(current)) {
+            return;
+          }
           if (!Files.exists(file)) {
             KeyFile.create(file, brought.isEmpty() ? generate.get() : brought);
             isNew.set(true);
           }
           pending.set(KeyFile.read(file, null));
         });
-    List<SigningKey> keys = requireNonNull(pending.get());
+    List<SigningKey> keys = pending.get();
+    if (keys == null) {
+      return false;
+    }
     if (!brought.isEmpty() && !isSame(brought, keys)) {
       throw Disk.problem(
           file + " holds another key from a run that was cut short; finish that without --key");
@@ -188,10 +208,14 @@ public final class Enrolment {
           Set.of(Reason.BAD_TOKEN, Reason.NOT_ALLOWED, Reason.REVOKED).contains(e.reason());
       if (refused && isNew.get()) {
         Disk.delete(file);
+        if (!hadFolder) {
+          folder.deleteIfEmpty();
+        }
       }
       throw e;
     }
-    Disk.delete(file);
+    folder.change(() -> Disk.delete(file));
+    return true;
   }
 
   private static boolean isSame(List<SigningKey> one, List<SigningKey> other) {
