@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.graphene.GrapheneException;
+import io.graphene.GrapheneStream;
 import io.graphene.Identity;
 import io.graphene.Reason;
 import io.graphene.Request;
@@ -19,6 +20,8 @@ import io.graphene.internal.netty.Address;
 import io.graphene.internal.netty.Resolver;
 import io.graphene.internal.trust.EnrolledIdentity;
 import io.graphene.internal.trust.KeyId;
+import io.graphene.testing.Relay;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -83,6 +86,7 @@ final class Fleet implements AutoCloseable {
         .host("127.0.0.1")
         .port(0)
         .allow("*")
+        .handleStream("pipe", stream -> stream.input().transferTo(stream.output()))
         .handle("echo", request -> Response.of(request.body()));
   }
 
@@ -123,6 +127,21 @@ final class Fleet implements AutoCloseable {
     try (GrapheneClient client = clientBuilder(identity, server).build()) {
       return call(client);
     }
+  }
+
+  /** Sends a byte down a stream, and waits for it to come back. */
+  static void bounce(GrapheneStream stream) throws IOException {
+    stream.readTimeout(PATIENCE);
+    stream.output().write(42);
+    stream.output().flush();
+    assertThat(stream.input().read()).isEqualTo(42);
+  }
+
+  /** Returns an address that accepts connections and never answers. */
+  String hungAddress() {
+    Relay relay = keep(new Relay(keyServer.address().getPort()));
+    relay.hang(true);
+    return relay.address();
   }
 
   static KeyId id(Identity identity) {

@@ -4,14 +4,36 @@ import static io.graphene.cks.Fleet.assertFails;
 import static io.graphene.cks.Fleet.call;
 import static io.graphene.cks.Fleet.callOnce;
 import static io.graphene.cks.Fleet.eventually;
+import static io.graphene.cks.Fleet.id;
+import static io.graphene.testing.Failing.failureOf;
+import static io.graphene.testing.Failing.reasonOf;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.graphene.ConnectionPolicy;
+import io.graphene.GrapheneStream;
 import io.graphene.Identity;
 import io.graphene.Reason;
+import io.graphene.TrustAnchor;
+import io.graphene.cks.store.Store;
 import io.graphene.client.GrapheneClient;
+import io.graphene.client.internal.Directories;
+import io.graphene.client.internal.directory.Enrolment;
 import io.graphene.instance.GrapheneServer;
+import io.graphene.internal.trust.FeedPage;
+import io.graphene.internal.trust.IdentityFolder;
+import io.graphene.internal.trust.KeyDirectory;
+import io.graphene.internal.trust.KeyId;
+import io.graphene.internal.trust.TrustFile;
+import java.io.IOException;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class RevocationTest extends FleetTest {
   @Test
@@ -20,20 +42,109 @@ class RevocationTest extends FleetTest {
     Identity checkout = fleet.enrol("checkout");
     Identity sibling = fleet.enrol("checkout", "sibling");
     GrapheneServer orders = fleet.echo(fleet.enrol("orders"));
-    GrapheneClient open = fleet.client(checkout, orders);
+    // These clients never hear of it, so the instance alone must shut them out.
+    Identity deaf = checkout.withKeyServers(fleet.hungAddress());
+    callOnce(checkout, orders);
+    GrapheneClient open = fleet.client(deaf, orders);
     GrapheneClient reconnecting =
         fleet.keep(
-            Fleet.clientBuilder(checkout, orders)
-                .connectionPolicy(ConnectionPolicy.RECONNECT)
-                .build());
+            Fleet.clientBuilder(deaf, orders).connectionPolicy(ConnectionPolicy.RECONNECT).build());
     call(open);
     call(reconnecting);
 
     assertThat(fleet.admin().revoke(checkout.keyId())).containsExactly(checkout.keyId());
 
     eventually(() -> assertFails(Reason.REVOKED, () -> call(open)));
-    eventually(() -> assertFails(Reason.REVOKED, () -> call(reconnecting)));
-    eventually(() -> assertFails(Reason.REVOKED, () -> callOnce(checkout, orders)));
+    assertFails(Reason.REVOKED, () -> call(reconnecting));
+    assertFails(Reason.REVOKED, () -> callOnce(deaf, orders));
     callOnce(sibling, orders);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"checkout", "orders"})
+  void revokingEitherNameEndsAnOpenStreamInAnError(String name) throws IOException {
+    fleet.init();
+    GrapheneServer orders = fleet.echo(fleet.enrol("orders"));
+    try (GrapheneStream stream = fleet.client(fleet.enrol("checkout"), orders).openStream("pipe")) {
+      Fleet.bounce(stream);
+      fleet.admin().revoke(name);
+      assertThatThrownBy(() -> stream.input().read()).hasStackTraceContaining("revoked");
+    }
+    eventually(() -> assertThat(orders.isReady()).isEqualTo(!name.equals("orders")));
+  }
+
+  @Test
+  void aPeerThatWasAwayCatchesUpBeforeItsFirstHandshake() {
+    fleet.init();
+    Identity checkout = fleet.enrol("checkout");
+    Identity rogue = fleet.enrol("orders");
+    GrapheneServer orders = fleet.echo(rogue);
+    callOnce(checkout, orders);
+    orders.shutdown(Duration.ZERO);
+
+    fleet.admin().revoke(rogue.keyId());
+
+    KeyDirectory back = fleet.keep(Directories.open(checkout, null));
+    assertThat(reasonOf(() -> back.record(id(rogue)).join())).isEqualTo(Reason.REVOKED);
+    assertThat(back.sealingKey("orders").join().epoch()).isEqualTo(2);
+  }
+
+  @Test
+  void aPeerThatIsFarBehindPagesThroughTheFeed() {
+    fleet.init();
+    Identity checkout = fleet.enrol("checkout");
+    List<KeyId> keys =
+        LongStream.range(0, FeedPage.MAX_ENTRIES + 5).mapToObj(i -> new KeyId(7, i)).toList();
+    try (Store store = fleet.folder().openStore(Clock.systemUTC())) {
+      store.change(change -> change.withdrawals().revokeKeys(keys, true));
+    }
+    fleet.directory(checkout);
+
+    eventually(
+        () ->
+            assertThat(
+                    new IdentityFolder(dir.resolve("checkout"))
+                        .revocations()
+                        .orElseThrow()
+                        .revoked())
+                .isEqualTo(Set.copyOf(keys)));
+    TrustFile export = fleet.admin().export();
+    assertThat(export.feed()).hasSize(2);
+    new TrustFile(1, export.roots(), export.feed().subList(0, 1), null).write(dir.resolve("part"));
+    assertThat(failureOf(() -> TrustAnchor.load(dir.resolve("part"))))
+        .hasMessageContaining("cut short");
+  }
+
+  @Test
+  void revocationCoversRotatedKeysAndKeepsTheNewSealingKeyFromThem() {
+    fleet.init();
+    Identity first = fleet.enrol("orders");
+    Identity second = Enrolment.rotate(first, List.of());
+    Identity third = Enrolment.rotate(second, List.of());
+    Identity sibling = fleet.enrol("orders", "sibling");
+
+    assertThat(fleet.admin().revoke(second.keyId()))
+        .containsExactlyInAnyOrder(first.keyId(), second.keyId(), third.keyId());
+
+    assertThat(reasonOf(() -> fleet.directory(third).sealingSecret(2).join()))
+        .isEqualTo(Reason.REVOKED);
+    assertThat(fleet.directory(sibling).sealingSecret(2).join().publicValue())
+        .isEqualTo(fleet.directory(sibling).sealingKey("orders").join().publicValue());
+    assertFails(Reason.REVOKED, () -> Enrolment.rotate(third, List.of()));
+  }
+
+  @Test
+  void revokingANameCancelsItsTokensButANewTokenWorks() {
+    fleet.init();
+    String token = fleet.admin().token("orders", Duration.ofHours(1), 5);
+    Enrolment.enrol(dir.resolve("one"), token);
+
+    fleet.admin().revoke("ORDERS");
+
+    assertFails(Reason.BAD_TOKEN, () -> Enrolment.enrol(dir.resolve("two"), token));
+    assertFails(Reason.REVOKED, () -> fleet.enrol("orders", "one"));
+    callOnce(fleet.enrol("checkout"), fleet.echo(fleet.enrol("orders", "three")));
+    assertFails(Reason.UNKNOWN_NAME, () -> fleet.admin().revoke("ordrs"));
+    assertFails(Reason.UNKNOWN_KEY, () -> fleet.admin().revoke("0".repeat(32)));
   }
 }
