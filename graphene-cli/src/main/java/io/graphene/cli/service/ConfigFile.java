@@ -2,7 +2,6 @@ package io.graphene.cli.service;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.dataformat.toml.TomlMapper;
@@ -150,19 +149,31 @@ final class ConfigFile {
   }
 
   private JsonNode parse() {
+    List<String> lines = read().replaceFirst("^\uFEFF", "").lines().toList();
+    try {
+      return new TomlMapper().readTree(String.join("\n", lines));
+    } catch (JsonProcessingException e) {
+      int number = e.getLocation() == null ? 1 : e.getLocation().getLineNr();
+      String line = number >= 1 && number <= lines.size() ? lines.get(number - 1) : "";
+      // Text from a web page or a word processor brings curly quotes and no-break spaces.
+      String fix =
+          line.codePoints()
+              .filter(c -> c > 127)
+              .mapToObj(c -> "retype its " + Character.getName(c) + " in plain ASCII")
+              .findFirst()
+              .orElse("write lines such as listen = \"0.0.0.0:7443\"");
+      throw invalid(
+          "it is not TOML at line %d (%s); %s".formatted(number, e.getOriginalMessage(), fix));
+    }
+  }
+
+  private String read() {
     try {
       tried = null;
-      byte[] bytes = Disk.read(path, Disk.SMALL);
-      tried = bytes;
-      String text = UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
-      return new TomlMapper().readTree(text.replaceFirst("^\uFEFF", ""));
+      tried = Disk.read(path, Disk.SMALL);
+      return UTF_8.newDecoder().decode(ByteBuffer.wrap(tried)).toString();
     } catch (CharacterCodingException e) {
       throw invalid("it is not UTF-8; save it in that encoding");
-    } catch (JsonProcessingException e) {
-      JsonLocation at = e.getLocation();
-      throw invalid(
-          "it is not TOML%s (%s); write lines such as listen = \"0.0.0.0:7443\""
-              .formatted(at == null ? "" : " at line " + at.getLineNr(), e.getOriginalMessage()));
     } catch (GrapheneException unreadable) {
       throw new IllegalArgumentException(unreadable.getMessage(), unreadable);
     }

@@ -110,9 +110,9 @@ class InstanceTest {
       String local = "127.0.0.1:" + own.getLocalPort();
 
       assertThat(members.instance("--target", everywhere).run().failure(1))
-          .contains(everywhere, "unencrypted");
+          .contains(everywhere, "--allow-remote-target");
       assertThat(members.client("tunnel", local, "--listen", everywhere).run().failure(1))
-          .contains(everywhere, "could use this identity");
+          .contains(everywhere, "--allow-remote-listen");
     }
   }
 

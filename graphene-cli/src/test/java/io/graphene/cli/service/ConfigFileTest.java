@@ -50,6 +50,7 @@ class ConfigFileTest {
   @ValueSource(
       strings = {
         CLEAN,
+        "# note\rlisten = 'a:1'\rallow = ['x', 'y']\rio-threads = 2\r",
         "\uFEFF" + CLEAN,
         "listen = \"a:1\"\r\nallow = [\r\n\"x\",\r\n\"y\",\r\n]\r\nio-threads = 2",
         "\n# note\n  Listen='a:1' # here\n\nALLOW = [\" x\", \"y \"]\nio_threads = \"2\"\n\n"
@@ -100,6 +101,8 @@ class ConfigFileTest {
           allow = [['x']]                  | the key 'allow' takes a list
           io-threads = 1;io_threads = 2    | the key 'io-threads' is there twice
           echo = true;listen: a:1          | not TOML at line 2
+          listen\u00a0= 'a:1'              | NO-BREAK SPACE
+          listen = \u201ca:1\u201d         | LEFT DOUBLE QUOTATION MARK
           echo = true;echo = false         | not TOML at line 2
           """)
   void aMistakeIsNamed(String lines, String message) {

@@ -3,6 +3,7 @@ package io.graphene.cli.service;
 import static io.graphene.cli.harness.Cli.graphene;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.graphene.cli.harness.Cli;
@@ -15,6 +16,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.net.SocketException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.BeforeEach;
@@ -76,6 +78,26 @@ class OperationsTest {
       Files.writeString(config, INSTANCE + "allow = ['dev/*', 'not a name']");
       awaitReloads(pages, "failed", 1);
       call(instance).run().ok();
+    }
+  }
+
+  @Test
+  void aCallerThatLeavesTheAllowListLosesItsOpenStream() throws IOException {
+    Files.writeString(config, INSTANCE + "allow = 'prod/*'");
+    try (Running instance = graphene("instance", "--config", config).start();
+        Running tunnel =
+            members
+                .client("tunnel", instance.address(), "--listen", ANY_PORT, "--status", ANY_PORT)
+                .start();
+        Socket open = new Socket(InetAddress.getLoopbackAddress(), tunnel.port())) {
+      open.setSoTimeout(60_000);
+      assertThat(echoes(open)).isTrue();
+      assertThat(new StatusPages(tunnel).metric("graphene_tunnel_connections")).isOne();
+      assertThat(new StatusPages(tunnel).code("/readyz")).isEqualTo(200);
+
+      Files.writeString(config, INSTANCE + "allow = 'dev/*'");
+
+      assertThatThrownBy(open.getInputStream()::read).isInstanceOf(SocketException.class);
     }
   }
 
