@@ -3,22 +3,42 @@ package io.graphene.cks;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.graphene.ConnectionPolicy;
 import io.graphene.Identity;
 import io.graphene.Reason;
 import io.graphene.Receipt;
+import io.graphene.Request;
+import io.graphene.Response;
 import io.graphene.Suite;
 import io.graphene.TrustAnchor;
 import io.graphene.client.GrapheneClient;
+import io.graphene.client.internal.ClientRuntime;
+import io.graphene.client.internal.directory.Call;
 import io.graphene.client.internal.directory.Enrolment;
 import io.graphene.instance.GrapheneServer;
+import io.graphene.internal.crypto.SuiteSpec;
+import io.graphene.internal.crypto.X25519Key;
+import io.graphene.internal.engine.ClientSettings;
+import io.graphene.internal.handshake.Proposal;
+import io.graphene.internal.json.Json;
+import io.graphene.internal.netty.Address;
+import io.graphene.internal.netty.Resolver;
+import io.graphene.internal.trust.EnrolledIdentity;
 import io.graphene.internal.trust.JoinToken;
+import io.graphene.internal.trust.Names;
+import io.graphene.internal.trust.PinnedDirectory;
+import io.graphene.internal.trust.PinnedIdentity;
+import io.graphene.internal.trust.Pins;
+import io.graphene.internal.trust.Root;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class DiverseFleetTest {
@@ -68,6 +88,32 @@ class DiverseFleetTest {
     assertThatThrownBy(() -> Enrolment.enrol(folder, token, Suite.DIVERSE_3, List.of()))
         .hasMessageContaining("whose suite is diverse-2");
     assertThat(Enrolment.enrol(folder, token, null, List.of()).name()).isEqualTo("orders");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"default, must be called in the suite diverse-2", "diverse-2, members"})
+  void aDiverseKeyServerServesItsAdminOnlyInItsOwnSuite(String suite, String answer) {
+    fleet.init(null, Suite.DIVERSE_2, KeyServer.Settings.DEFAULT);
+    EnrolledIdentity admin = EnrolledIdentity.of(Identity.load(fleet.dir.resolve("cks/admin")));
+    Root root = admin.roots().newest();
+    Proposal proposal = new Proposal(Names.KEY_SERVER, SuiteSpec.parse(suite), false);
+    GrapheneClient client =
+        fleet.keep(
+            new ClientRuntime(
+                new PinnedDirectory(
+                    new PinnedIdentity(admin.credentials(), X25519Key.generate()),
+                    new Pins(List.of(new Pins.Member(root.record(), root.sealingKey())))),
+                Clock.systemUTC(),
+                ClientSettings.of(proposal, ConnectionPolicy.KEEP_OPEN),
+                List.of(new Address("127.0.0.1", fleet.keyServer().address().getPort())),
+                Resolver.SYSTEM));
+
+    Response response =
+        client.send(
+            Request.of(Call.MEMBERS.method(), Json.write(new Call.MemberQuery("", "", ""))));
+
+    assertThat(response.text()).contains(answer);
+    assertThat(response.status() == Call.REFUSED).isEqualTo(suite.equals("default"));
   }
 
   @Test

@@ -11,6 +11,7 @@ import io.graphene.client.internal.directory.Call;
 import io.graphene.instance.internal.Routes;
 import io.graphene.internal.call.Failures;
 import io.graphene.internal.crypto.Signatures;
+import io.graphene.internal.crypto.SuiteSpec;
 import io.graphene.internal.crypto.VerifyingKey;
 import io.graphene.internal.engine.InstanceCall;
 import io.graphene.internal.engine.Limits;
@@ -178,10 +179,20 @@ public final class Handlers {
             completedFuture(((InstanceCall) request).caller())
                 .thenCompose(
                     caller -> {
+                      checkChannel(((InstanceCall) request).suite(), access, call);
                       authorise(caller, access, call);
                       return handler.apply(caller, parse(request.body(), call));
                     })
                 .exceptionally(failure -> refusal(call, failure)));
+  }
+
+  /** A diverse server accepts the default suite too, but only so that anyone can ask its roots. */
+  private void checkChannel(SuiteSpec used, Access access, Call<?, ?> call) {
+    SuiteSpec needed = replica.rootKeys().roots().newest().channelSuite();
+    if (access != Access.ANYONE && !used.equals(needed)) {
+      throw new GrapheneException(
+          Reason.UNSUPPORTED_SUITE, call.method() + " must be called in the suite " + needed);
+    }
   }
 
   private void authorise(KeyRecord caller, Access access, Call<?, ?> call) {

@@ -5,6 +5,7 @@ import io.graphene.Peer;
 import io.graphene.Reason;
 import io.graphene.Receipt;
 import io.graphene.Response;
+import io.graphene.internal.crypto.SuiteSpec;
 import io.graphene.internal.mux.StreamEnd;
 import io.graphene.internal.receipt.SignedReceipt;
 import io.graphene.internal.trust.KeyRecord;
@@ -95,6 +96,11 @@ public final class InstanceCall implements IncomingRequest {
   /** Returns the caller's key record. */
   public KeyRecord caller() {
     return head.caller;
+  }
+
+  /** Returns the suite of the caller's session. */
+  public SuiteSpec suite() {
+    return calls.suite;
   }
 
   /** Returns the id of the connection, for logs. */

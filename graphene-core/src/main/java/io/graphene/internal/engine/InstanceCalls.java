@@ -6,6 +6,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import io.graphene.GrapheneException;
 import io.graphene.Reason;
 import io.graphene.Response;
+import io.graphene.internal.crypto.SuiteSpec;
 import io.graphene.internal.mux.IncomingMessage;
 import io.graphene.internal.mux.MuxStream;
 import io.graphene.internal.mux.Outbox;
@@ -38,6 +39,7 @@ final class InstanceCalls {
   private static final long RESET_DUE = SECONDS.toNanos(10);
 
   final InstanceConnection connection;
+  final SuiteSpec suite;
   private final InstanceEngine engine;
   private final InstanceEstablished established;
   private final Map<Long, Entry> open = new HashMap<>();
@@ -51,6 +53,7 @@ final class InstanceCalls {
     this.connection = connection;
     this.engine = connection.engine;
     this.established = established;
+    this.suite = established.inbox.session().suite();
   }
 
   boolean isEmpty() {
