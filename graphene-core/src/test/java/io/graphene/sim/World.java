@@ -32,6 +32,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -53,6 +54,7 @@ public final class World {
   /** Why each of the instance's connections ended, in order. */
   public final List<Reason> endings = new ArrayList<>();
 
+  public Executor workers = time;
   public Wire.Tap tap = Wire.Tap.NONE;
   public Consumer<InstanceCall> handler = call -> call.respond(Response.of(call.body()));
   public Admission admission =
@@ -173,7 +175,7 @@ public final class World {
   public Party party(FakeDirectory keys, Supplier<Duration> clockError) {
     Instant start = Instant.parse("2030-01-01T00:00:00Z");
     java.time.InstantSource source = () -> start.plus(time.elapsed()).plus(clockError.get());
-    return new Party(keys, source.withZone(ZoneOffset.UTC), time);
+    return new Party(keys, source.withZone(ZoneOffset.UTC), task -> workers.execute(task));
   }
 
   private void tickInstance() {

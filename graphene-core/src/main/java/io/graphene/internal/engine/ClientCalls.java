@@ -181,12 +181,14 @@ final class ClientCalls {
 
     @Override
     protected void written() {
-      awaitsReply = true;
+      // A signed call has not left until it has its receipt.
+      awaitsReply |= call.stream != null || established.session().notary() == null;
     }
 
     @Override
     protected void signed(SignedReceipt own) {
       receipt = own;
+      awaitsReply = true;
     }
 
     void withdraw(Refusal why) {

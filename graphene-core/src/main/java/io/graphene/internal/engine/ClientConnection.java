@@ -13,6 +13,7 @@ import io.graphene.internal.wire.Message;
 import io.graphene.internal.wire.MessageType;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.event.Level;
 
@@ -95,6 +96,11 @@ public final class ClientConnection extends Connection {
   @Override
   void receiveFirst(Message message) {
     throw unexpected(message);
+  }
+
+  @Override
+  Executor workers() {
+    return engine.party.workers();
   }
 
   @Override

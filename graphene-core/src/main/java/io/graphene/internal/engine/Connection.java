@@ -7,6 +7,7 @@ import io.graphene.Reason;
 import io.graphene.internal.call.Failures;
 import io.graphene.internal.log.ThrottledLog;
 import io.graphene.internal.mux.Link;
+import io.graphene.internal.mux.Offload;
 import io.graphene.internal.mux.Records;
 import io.graphene.internal.wire.Deframer;
 import io.graphene.internal.wire.Message;
@@ -15,7 +16,9 @@ import io.graphene.internal.wire.Reader;
 import io.graphene.internal.wire.Slice;
 import java.nio.ByteBuffer;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.slf4j.event.Level;
 
 /**
@@ -111,6 +114,9 @@ public abstract class Connection {
   /** Takes the first message of a connection whose peer speaks first. */
   abstract void receiveFirst(Message message);
 
+  /** Returns what runs this side's public-key work. */
+  abstract Executor workers();
+
   /** Hears of the end, after the state has. */
   abstract void ended(GrapheneException why, boolean tellPeer);
 
@@ -167,6 +173,11 @@ public abstract class Connection {
               }
             },
             driver);
+  }
+
+  /** See {@link Offload}. A failure ends the connection. */
+  final <T> void offload(Supplier<T> work, Consumer<T> next) {
+    await(CompletableFuture.supplyAsync(work, workers()), next, this::close, unused -> {});
   }
 
   final void checkHandshakeTime(long now) {

@@ -20,7 +20,13 @@ abstract class Established implements State {
 
   Established(Connection connection, Session session, Budget budget) {
     this.connection = connection;
-    this.outbox = new Outbox(connection.link, connection.records, session, connection.driver.now());
+    this.outbox =
+        new Outbox(
+            connection.link,
+            connection.records,
+            connection::offload,
+            session,
+            connection.driver.now());
     this.inbox = new Inbox(session);
     this.streams = new Streams(outbox, budget);
   }

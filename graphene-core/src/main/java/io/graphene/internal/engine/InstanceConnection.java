@@ -15,6 +15,7 @@ import io.graphene.internal.wire.Message;
 import io.graphene.internal.wire.MessageType;
 import io.graphene.internal.wire.Refusal;
 import io.graphene.internal.wire.Slice;
+import java.util.concurrent.Executor;
 import java.util.function.Supplier;
 import org.slf4j.event.Level;
 
@@ -54,6 +55,11 @@ public final class InstanceConnection extends Connection implements InstanceSess
     } else {
       become(new Answering((Message.Pub) opening));
     }
+  }
+
+  @Override
+  Executor workers() {
+    return engine.workers;
   }
 
   @Override
@@ -204,7 +210,7 @@ public final class InstanceConnection extends Connection implements InstanceSess
     public void end(GrapheneException why, boolean tellPeer) {
       if (tellPeer) {
         // The client's first call may be on its way; this says that it did not run.
-        new Outbox(link, records, session, driver.now())
+        new Outbox(link, records, InstanceConnection.this::offload, session, driver.now())
             .sendLast(new Frame.Close(0, true, Refusal.of(why)));
       }
       session.erase();

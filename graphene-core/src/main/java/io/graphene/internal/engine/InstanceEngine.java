@@ -10,6 +10,7 @@ import io.graphene.internal.session.SessionTable;
 import io.graphene.internal.trust.KeyDirectory;
 import io.graphene.internal.wire.Health;
 import io.graphene.internal.wire.Message;
+import java.util.concurrent.Executor;
 import java.util.function.BooleanSupplier;
 
 /** What all of an instance's connections share. It is safe for many threads. */
@@ -18,6 +19,7 @@ public final class InstanceEngine {
   final KeyDirectory directory;
   final Dispatcher dispatcher;
   final Responder responder;
+  final Executor workers;
   final SessionTable sessions;
   final Budget budget;
   private final long route;
@@ -29,6 +31,7 @@ public final class InstanceEngine {
     this.settings = settings;
     this.directory = party.directory();
     this.dispatcher = dispatcher;
+    this.workers = party.workers();
     this.responder = new Responder(party, settings.admission(), terms);
     this.sessions = new SessionTable(settings.maxSessions());
     this.budget = new Budget(settings.maxBuffered());

@@ -22,7 +22,6 @@ public final class Outbox implements AutoCloseable {
   /** The most bytes of unfinished bodies in one direction, unless there is only one. */
   public static final int WINDOW = 32 << 20;
 
-  // A body up to this size always fits one record, and so is never unfinished.
   private static final int SMALL_BODY = 32 * 1024;
   private static final int MAX_CONTROL_FRAMES = 65_536;
   private static final int CONTROL_BYTES_PER_RECORD = 4096;
@@ -37,11 +36,14 @@ public final class Outbox implements AutoCloseable {
 
   private final Link link;
   private final Records records;
+  private final Offload offload;
   private final Deque<Frame> control = new ArrayDeque<>(1);
   private final Deque<Source> sources = new ArrayDeque<>(2);
   private final Deque<OutgoingMessage> pastWindow = new ArrayDeque<>(1);
   private final List<OutgoingMessage> batch = new ArrayList<>();
   private final List<Content> batchContents = new ArrayList<>();
+  // What a record still needs signed, when that is slow. Nothing else leaves before that record.
+  private final List<Unsigned> awaited = new ArrayList<>();
 
   private final Deque<Frame.Datagram> datagrams = new ArrayDeque<>(1);
   private Session session;
@@ -55,10 +57,13 @@ public final class Outbox implements AutoCloseable {
   /** A session and its sealing cipher, which is the early one until a RECON is answered. */
   public record Keys(Session session, RecordCipher cipher, boolean early) {}
 
+  private record Unsigned(long number, List<OutgoingMessage> messages, List<Content> contents) {}
+
   /** Creates an outbox over a record layer that has the session's keys. */
-  public Outbox(Link link, Records records, Session session, long now) {
+  public Outbox(Link link, Records records, Offload offload, Session session, long now) {
     this.link = link;
     this.records = records;
+    this.offload = offload;
     this.session = session;
     this.sentAt = now;
   }
@@ -75,7 +80,11 @@ public final class Outbox implements AutoCloseable {
 
   /** Returns whether anything waits to be sent. */
   public boolean hasWork() {
-    return !control.isEmpty() || !sources.isEmpty() || !datagrams.isEmpty() || renewed != null;
+    return !control.isEmpty()
+        || !sources.isEmpty()
+        || !datagrams.isEmpty()
+        || renewed != null
+        || !awaited.isEmpty();
   }
 
   /** Returns whether frames have piled up past all reason, because the peer does not read. */
@@ -113,7 +122,7 @@ public final class Outbox implements AutoCloseable {
 
   /** Queues a message. A small one overtakes large ones that wait for the window. */
   public void addMessage(OutgoingMessage message) {
-    if (message.length() <= SMALL_BODY) {
+    if (isSmall(message)) {
       add(message);
     } else {
       pastWindow.add(message);
@@ -143,7 +152,7 @@ public final class Outbox implements AutoCloseable {
    */
   public boolean flush(long time, Supplier<@Nullable Frame> last) {
     now = time;
-    while (link.isWritable()) {
+    while (link.isWritable() && awaited.isEmpty()) {
       Writer record = RECORD.get().clear();
       while (!control.isEmpty() && record.size() < CONTROL_BYTES_PER_RECORD) {
         control.remove().write(record);
@@ -166,6 +175,10 @@ public final class Outbox implements AutoCloseable {
       if (control.isEmpty()) {
         sendDatagram(record);
         fillFromSources(record);
+        if (!awaited.isEmpty()) {
+          signElsewhere(record);
+          return false;
+        }
         separate(record);
       }
       Frame closing = hasWork() ? null : last.get();
@@ -206,9 +219,7 @@ public final class Outbox implements AutoCloseable {
 
   /** Returns the bytes that a source may write. The rest is for two signatures and a CLOSE. */
   int room(Writer record) {
-    Notary notary = session().notary();
-    int reserved = MIN_ROOM + (notary == null ? 0 : 2 * notary.frameRoom());
-    return Message.Sealed.MAX_FRAMES - reserved - record.size();
+    return capacity() - record.size();
   }
 
   void finished(OutgoingMessage message, @Nullable Content content, boolean whole, Writer record) {
@@ -225,8 +236,18 @@ public final class Outbox implements AutoCloseable {
     }
   }
 
+  private int capacity() {
+    Notary notary = session().notary();
+    return Message.Sealed.MAX_FRAMES - MIN_ROOM - (notary == null ? 0 : 2 * notary.frameRoom());
+  }
+
+  /** Returns whether a message is sure to fit one record, and so is never unfinished. */
+  private boolean isSmall(OutgoingMessage message) {
+    return message.length() <= SMALL_BODY && message.roomForWhole() <= capacity();
+  }
+
   private void fillFromSources(Writer record) {
-    while (!sources.isEmpty() && batch.size() < Frame.Sign.MAX_BATCH) {
+    while (!sources.isEmpty() && batch.size() < Frame.Sign.MAX_BATCH && awaited.isEmpty()) {
       Source source = sources.element();
       if (record.size() > 0 && !mayJoin(source, record)) {
         break;
@@ -280,8 +301,33 @@ public final class Outbox implements AutoCloseable {
 
   private void sign(
       long number, List<OutgoingMessage> messages, List<Content> contents, Writer record) {
-    Notary.Batch signed =
-        requireNonNull(session().notary()).sign(number, session().ageAt(now), contents);
+    Notary notary = requireNonNull(session().notary());
+    if (notary.isSlow()) {
+      awaited.add(new Unsigned(number, List.copyOf(messages), List.copyOf(contents)));
+    } else {
+      attach(notary.sign(number, session().ageAt(now), contents), messages, record);
+    }
+  }
+
+  /** Holds a record back until a worker has made its signatures, which then go at its end. */
+  private void signElsewhere(Writer record) {
+    Writer held = new Writer().raw(record.view());
+    Notary notary = requireNonNull(session().notary());
+    long age = session().ageAt(now);
+    List<Unsigned> work = List.copyOf(awaited);
+    offload.run(
+        () -> work.stream().map(each -> notary.sign(each.number, age, each.contents)).toList(),
+        signed -> {
+          for (int i = 0; i < work.size(); i++) {
+            attach(signed.get(i), work.get(i).messages, held);
+          }
+          awaited.clear();
+          seal(held);
+          link.requestFlush();
+        });
+  }
+
+  private static void attach(Notary.Batch signed, List<OutgoingMessage> messages, Writer record) {
     signed.frame().write(record);
     for (int i = 0; i < messages.size(); i++) {
       messages.get(i).signed(signed.receipts().get(i));
@@ -296,7 +342,7 @@ public final class Outbox implements AutoCloseable {
   }
 
   private void leaveWindow(OutgoingMessage message) {
-    if (message.length() > SMALL_BODY) {
+    if (!isSmall(message)) {
       leavingWindow += message.length();
     }
   }

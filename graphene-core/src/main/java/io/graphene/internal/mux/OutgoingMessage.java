@@ -61,10 +61,15 @@ public abstract class OutgoingMessage implements Source {
     return size;
   }
 
+  /** Returns the room in which the message is sure to be whole, if any record is that large. */
+  final int roomForWhole() {
+    return headRoom + Math.min(body.length, Message.Sealed.MAX_FRAMES);
+  }
+
   @Override
   public final int roomNeeded() {
     // A message that can be whole waits for the next record, and so can share a signature.
-    return number == 0 ? headRoom + Math.min(body.length, Message.Sealed.MAX_FRAMES) : 0;
+    return number == 0 ? roomForWhole() : 0;
   }
 
   @Override

@@ -2,6 +2,7 @@ package io.graphene.internal.receipt;
 
 import io.graphene.GrapheneException;
 import io.graphene.Reason;
+import io.graphene.Suite.Signing;
 import io.graphene.internal.crypto.Hash;
 import io.graphene.internal.crypto.SigningKey;
 import io.graphene.internal.crypto.SuiteSpec;
@@ -25,6 +26,7 @@ public final class Notary {
   private final Direction outgoing;
   private final Direction incoming;
   private final int frameRoom;
+  private final boolean slow;
 
   /** A signed batch: its frame, and each message's receipt. */
   public record Batch(Frame.Sign frame, List<SignedReceipt> receipts) {}
@@ -35,6 +37,7 @@ public final class Notary {
     SignedDelegation peer = agreement.peer().proof();
     outgoing = new Direction(agreement.own(), peer.record().id());
     incoming = new Direction(peer, agreement.own().record().id());
+    slow = agreement.proposal().suite().rootKeys().contains(Signing.SLH_DSA_128F);
     frameRoom =
         agreement.temporaryKeys().stream().mapToInt(key -> FRAMING + key.signatureSize()).sum();
   }
@@ -42,6 +45,11 @@ public final class Notary {
   /** Returns the most bytes that a SIGN frame takes. */
   public int frameRoom() {
     return frameRoom;
+  }
+
+  /** Returns whether signing takes tens of milliseconds, too long for an event loop. */
+  public boolean isSlow() {
+    return slow;
   }
 
   /** Signs messages at a session age in milliseconds. See {@link Frame.Sign} for the number. */
