@@ -12,6 +12,7 @@ import io.graphene.Request;
 import io.graphene.Response;
 import io.graphene.Suite;
 import io.graphene.TrustAnchor;
+import io.graphene.client.internal.ClientPlan;
 import io.graphene.client.internal.ClientRuntime;
 import io.graphene.client.internal.Directories;
 import io.graphene.client.internal.Target;
@@ -174,6 +175,11 @@ public interface GrapheneClient extends AutoCloseable {
      * @throws GrapheneException if the identity lacks a root key for the suite
      */
     public GrapheneClient build() {
+      return new ClientRuntime(plan());
+    }
+
+    /** Settles the settings and opens the directory, for a client or a {@link FanOut}. */
+    ClientPlan plan() {
       if (target == null) {
         throw new IllegalStateException("a client needs a target, such as prod/orders@host:7443");
       }
@@ -186,7 +192,7 @@ public interface GrapheneClient extends AutoCloseable {
               timeout,
               maxBody,
               events);
-      return new ClientRuntime(
+      return new ClientPlan(
           Directories.open(identity, pins, List.of((SuiteSpec) suite)),
           clock,
           settings,

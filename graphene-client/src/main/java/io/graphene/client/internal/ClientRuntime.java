@@ -16,11 +16,8 @@ import io.graphene.client.internal.stream.Opening;
 import io.graphene.client.internal.stream.Pipe;
 import io.graphene.client.internal.stream.StreamChannel;
 import io.graphene.internal.call.OutgoingRequest;
-import io.graphene.internal.call.QuickLane;
-import io.graphene.internal.call.Workers;
 import io.graphene.internal.engine.ClientEngine;
 import io.graphene.internal.engine.ClientSettings;
-import io.graphene.internal.handshake.Party;
 import io.graphene.internal.mux.StreamEnd;
 import io.graphene.internal.netty.Address;
 import io.graphene.internal.netty.Resolver;
@@ -38,7 +35,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Executor;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -47,8 +43,6 @@ import org.slf4j.LoggerFactory;
 /** A {@link GrapheneClient} over TCP. */
 public final class ClientRuntime implements GrapheneClient {
   private static final Logger LOG = LoggerFactory.getLogger(GrapheneClient.class);
-  private static final Executor HANDSHAKES =
-      Workers.pool("graphene-handshake", Runtime.getRuntime().availableProcessors(), 10_000);
 
   private final KeyDirectory directory;
   private final TcpClient transport;
@@ -63,11 +57,14 @@ public final class ClientRuntime implements GrapheneClient {
       ClientSettings settings,
       List<Address> addresses,
       Resolver resolver) {
-    this.directory = directory;
-    this.timeout = settings.timeout();
-    this.transport =
-        new TcpClient(
-            new Party(directory, clock, new QuickLane(HANDSHAKES)), settings, addresses, resolver);
+    this(new ClientPlan(directory, clock, settings, addresses, resolver));
+  }
+
+  /** Takes ownership of the plan's directory. */
+  public ClientRuntime(ClientPlan plan) {
+    this.directory = plan.directory();
+    this.timeout = plan.settings().timeout();
+    this.transport = plan.transport();
     directory.onRevocation(transport::tickNow);
   }
 
