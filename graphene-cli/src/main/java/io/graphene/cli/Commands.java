@@ -4,6 +4,7 @@ import io.graphene.cli.client.BenchCommand;
 import io.graphene.cli.client.CallCommand;
 import io.graphene.cli.client.PingCommand;
 import io.graphene.cli.demo.DemoCommand;
+import io.graphene.cli.fanout.FanOutCommand;
 import io.graphene.cli.keys.CksCommand;
 import io.graphene.cli.keys.EnrollCommand;
 import io.graphene.cli.keys.IdentityCommand;
@@ -33,6 +34,7 @@ final class Commands {
     BY_NAME.put("cfe", () -> new CfeCommand());
     BY_NAME.put("tunnel", () -> new TunnelCommand());
     BY_NAME.put("call", () -> new CallCommand());
+    BY_NAME.put("fan-out", () -> new FanOutCommand());
     BY_NAME.put("ping", () -> new PingCommand());
     BY_NAME.put("bench", () -> new BenchCommand());
     BY_NAME.put("cks", () -> new CksCommand());

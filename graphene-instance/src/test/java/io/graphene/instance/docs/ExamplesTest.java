@@ -36,7 +36,7 @@ class ExamplesTest {
 
   static List<String> pages() throws Exception {
     Path readme = ROOT.resolve("README.md");
-    List<String> pages = List.of("docs/java-api.md", "docs/tunnels.md");
+    List<String> pages = List.of("docs/java-api.md", "docs/tunnels.md", "docs/fan-out.md");
     return Files.exists(readme) && BLOCK.matcher(Files.readString(readme)).find()
         ? Stream.concat(Stream.of("README.md"), pages.stream()).toList()
         : pages;
