@@ -1,0 +1,50 @@
+package io.graphene.benchmarks.fanout;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.graphene.Identity;
+import io.graphene.Response;
+import io.graphene.Suite;
+import io.graphene.TrustAnchor;
+import io.graphene.benchmarks.harness.Pki;
+import io.graphene.instance.GrapheneServer;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+
+/** The other process: one Graphene instance and one TLS server, which stand for all n. */
+public final class Instances {
+  static final String HOST = "127.0.0.1";
+  static final String NAME = "bench/worker";
+
+  private Instances() {}
+
+  /** Writes the keys that both processes read into a folder. */
+  static void makeKeys(Path folder) throws IOException, GeneralSecurityException {
+    Identity controller = Identity.generate("bench/controller");
+    Identity worker = Identity.generate(NAME);
+    controller.save(folder.resolve("controller"));
+    worker.save(folder.resolve("worker"));
+    TrustAnchor.savePins(folder.resolve("pins.json"), controller, worker);
+    Pki.generate().writeTo(folder);
+  }
+
+  /** Takes the folder of keys, prints both ports, and serves until standard input ends. */
+  public static void main(String[] arguments) throws IOException {
+    Path folder = Path.of(arguments[0]);
+    GrapheneServer server =
+        GrapheneServer.builder(Identity.load(folder.resolve("worker")))
+            .host(HOST)
+            .port(0)
+            .pinnedKeys(TrustAnchor.load(folder.resolve("pins.json")))
+            .allow("bench/controller")
+            .suite(Suite.DEFAULT)
+            .suite(Suite.PAPER)
+            .permitUnsigned()
+            .handleAsync("echo", request -> completedFuture(Response.of(request.body())))
+            .start();
+    System.out.println("ports " + server.port() + " " + TlsCalls.serve(folder) + " ready");
+    var unused = System.in.readAllBytes();
+    System.exit(0);
+  }
+}
