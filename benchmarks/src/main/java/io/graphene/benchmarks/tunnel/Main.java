@@ -22,11 +22,11 @@ public final class Main implements Callable<Integer> {
   @Option(names = "--rounds", description = "Turns for each route. Default: 3.")
   int rounds = 3;
 
-  @Option(names = "--millis", description = "The length of a turn. Default: 1500.")
-  int millis = 1500;
+  @Option(names = "--millis", description = "The length of a turn. Default: 1000.")
+  int millis = 1000;
 
-  @Option(names = "--warmup", description = "Turns for which the JVMs warm up. Default: 6.")
-  int warmup = 6;
+  @Option(names = "--warmup", description = "Turns for which the JVMs warm up. Default: 7.")
+  int warmup = 7;
 
   /** Runs for a time against a port, and returns how many units it did. */
   private interface Load {

@@ -25,7 +25,7 @@ final class Traffic implements AutoCloseable {
   private static final InetAddress LOOPBACK = InetAddress.getLoopbackAddress();
 
   private final ServerSocketChannel target = ServerSocketChannel.open();
-  private final ExecutorService threads = Workers.pool("traffic", 2 * THREADS, 1);
+  private final ExecutorService threads = Workers.pool("traffic", 2 * THREADS, THREADS);
 
   Traffic() throws IOException {
     target.bind(new InetSocketAddress(LOOPBACK, 0), 1024);
