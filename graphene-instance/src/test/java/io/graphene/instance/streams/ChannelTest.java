@@ -36,6 +36,7 @@ import io.netty.handler.codec.http.HttpVersion;
 import java.net.ConnectException;
 import java.net.Socket;
 import java.net.SocketTimeoutException;
+import java.util.Arrays;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
@@ -181,6 +182,21 @@ class ChannelTest extends Rig {
     client.close();
 
     assertThat(received.get()).isEqualTo(1_500_000);
+  }
+
+  @Test
+  void memoryMayBeReusedOnceItsWriteHasCompleted() throws Exception {
+    CompletableFuture<GrapheneChannel> accepted = new CompletableFuture<>();
+    GrapheneStream stream =
+        serve(server -> server.handleChannel("open", each(accepted::complete))).openStream("open");
+    // More than the window, so that some of it has to wait.
+    byte[] memory = new byte[100_000];
+
+    accepted.get().writeAndFlush(Unpooled.wrappedBuffer(memory)).sync();
+    Arrays.fill(memory, (byte) 1);
+
+    assertThat(Arrays.mismatch(stream.input().readNBytes(100_000), new byte[100_000]))
+        .isEqualTo(-1);
   }
 
   @Test

@@ -48,8 +48,7 @@ final class ByteQueue {
   void add(ByteBuf bytes) {
     int count = bytes.readableBytes();
     if (count >= LARGE && count >= bytes.capacity() / 4) {
-      // A view, since its sender may be writing the same buffer elsewhere.
-      chunks.add(bytes.slice());
+      chunks.add(bytes);
       tail = null;
       size += count;
     } else {

@@ -230,7 +230,8 @@ public final class StreamChannel extends AbstractChannel implements GrapheneChan
   @Override
   protected void doWrite(ChannelOutboundBuffer writes) {
     while (writes.current() instanceof ByteBuf bytes && (outputShut || pipe.hasRoom())) {
-      if (pipe.write(bytes.retain())) {
+      // A copy, since its writer may reuse the memory as soon as the write has completed.
+      if (pipe.write(bytes.copy())) {
         writes.remove();
       } else {
         writes.remove(Pipe.broken(pipe.failure()));
