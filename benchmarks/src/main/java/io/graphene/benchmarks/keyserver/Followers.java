@@ -5,12 +5,10 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import io.graphene.GrapheneException;
 import io.graphene.Reason;
 import io.graphene.client.internal.directory.Admin;
-import io.graphene.client.internal.directory.Enrolment;
 import io.graphene.client.internal.directory.ServerDirectory;
 import io.graphene.internal.netty.Resolver;
 import io.graphene.internal.trust.EnrolledIdentity;
 import io.graphene.internal.trust.KeyId;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -20,7 +18,7 @@ import java.util.stream.IntStream;
 
 /** Enrolled peers, each with its own key, folder and connection to the key server. */
 final class Followers implements AutoCloseable {
-  private static final Duration SETTLE = Duration.ofMillis(1500);
+  private static final Duration SETTLE = Duration.ofSeconds(1);
 
   private final Admin admin;
   private final List<ServerDirectory> peers;
@@ -28,16 +26,16 @@ final class Followers implements AutoCloseable {
   private final Semaphore told = new Semaphore(0);
   private volatile KeyId victim = new KeyId(0, 0);
 
-  Followers(Admin admin, Path dir, int count) {
-    String token = admin.token("peer", Duration.ofHours(1), count);
+  Followers(Admin admin, List<EnrolledIdentity> identities) {
     this.admin = admin;
-    this.peers =
-        IntStream.range(0, count)
-            .parallel()
-            .mapToObj(i -> EnrolledIdentity.of(Enrolment.enrol(dir.resolve("peer-" + i), token)))
-            .map(identity -> ServerDirectory.open(identity, Resolver.SYSTEM))
-            .toList();
-    IntStream.range(0, count).forEach(i -> peers.get(i).onRevocation(() -> check(i)));
+    this.peers = identities.stream().map(Followers::connect).toList();
+    IntStream.range(0, peers.size()).forEach(i -> peers.get(i).onRevocation(() -> check(i)));
+  }
+
+  private static ServerDirectory connect(EnrolledIdentity identity) {
+    ServerDirectory directory = ServerDirectory.open(identity, Resolver.SYSTEM);
+    directory.started().join();
+    return directory;
   }
 
   /** Returns the time from the admin's request until every peer refuses the key. */

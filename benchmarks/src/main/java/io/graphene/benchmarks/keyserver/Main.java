@@ -10,13 +10,16 @@ import io.graphene.cks.store.Store;
 import io.graphene.client.internal.directory.Admin;
 import io.graphene.client.internal.directory.Call;
 import io.graphene.internal.crypto.Signatures;
-import io.graphene.internal.crypto.VerifyingKey;
+import io.graphene.internal.crypto.SigningKey;
 import io.graphene.internal.files.Disk;
 import io.graphene.internal.netty.Address;
 import io.graphene.internal.trust.Credentials;
 import io.graphene.internal.trust.EnrolledIdentity;
+import io.graphene.internal.trust.IdentityFolder;
 import io.graphene.internal.trust.KeyId;
+import io.graphene.internal.trust.KeyRecord;
 import io.graphene.internal.trust.Role;
+import io.graphene.internal.trust.SealingSecret;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -35,6 +38,8 @@ import java.util.stream.Stream;
 public final class Main {
   private static final int NAMES = 1000;
   private static final int ROUNDS = 10;
+
+  private record Member(Credentials keys, List<SealingSecret> secrets) {}
 
   private Main() {}
 
@@ -63,9 +68,9 @@ public final class Main {
             "Lookups/s, 1 a request",
             "Lookups/s, 128 a request");
     List<String> ids = new ArrayList<>();
-    String revocation = "";
+    List<Member> peerKeys = new ArrayList<>();
     for (int size : List.of(most / 10, most)) {
-      register(folder, ids, size);
+      register(folder, ids, size, peerKeys, peers);
       double megabytes = Files.size(folder.path().resolve("keys.db")) / 1e6;
       long start = System.nanoTime();
       try (Child server =
@@ -74,7 +79,7 @@ public final class Main {
         double startUp = (System.nanoTime() - start) / 1e9;
         EnrolledIdentity admin = EnrolledIdentity.of(Identity.load(folder.adminFolder()));
         try (LookupLoad load = new LookupLoad(admin, ids)) {
-          load.perSecond(1, Duration.ofSeconds(8));
+          load.perSecond(1, Duration.ofSeconds(7));
           double single = load.perSecond(1, Duration.ofSeconds(5));
           load.perSecond(Call.MAX_BATCH, Duration.ofSeconds(2));
           double batched = load.perSecond(Call.MAX_BATCH, Duration.ofSeconds(3));
@@ -86,38 +91,51 @@ public final class Main {
               Table.number(batched));
         }
         if (size == most) {
-          revocation = revocations(admin, dir, peers, ids.subList(0, ROUNDS));
+          System.out.println(Machine.describe() + "\n\n" + table);
+          List<EnrolledIdentity> identities =
+              peerKeys.stream().map(keys -> store(keys, admin, dir)).toList();
+          System.out.println(revocations(admin, identities, ids.subList(size - ROUNDS, size)));
         }
       }
     }
-    System.out.println(Machine.describe() + "\n\n" + table + "\n" + revocation);
   }
 
-  /** Registers keys by the key server's own rules, but in one transaction. */
-  private static void register(ServerFolder folder, List<String> ids, int total) {
+  /** Registers keys by the key server's own rules, but in one transaction, and keeps the first. */
+  private static void register(
+      ServerFolder folder, List<String> ids, int total, List<Member> kept, int keep) {
     try (Store store = folder.openStore(Clock.systemUTC())) {
       store.change(
           change -> {
             while (ids.size() < total) {
-              List<VerifyingKey> keys =
-                  Signatures.publicHalves(Credentials.generateKeys(Suite.DEFAULT));
-              ids.add(
-                  change
-                      .admissions()
-                      .add("service-" + ids.size() % NAMES, Role.MEMBER, keys)
-                      .id()
-                      .toString());
+              List<SigningKey> keys = Credentials.generateKeys(Suite.DEFAULT);
+              String name = "service-" + ids.size() % NAMES;
+              KeyRecord record =
+                  change.admissions().add(name, Role.MEMBER, Signatures.publicHalves(keys));
+              ids.add(record.id().toString());
+              if (kept.size() < keep) {
+                kept.add(new Member(new Credentials(record, keys), change.sealingSecrets(name)));
+              }
             }
             return true;
           });
     }
   }
 
-  private static String revocations(Identity operator, Path dir, int count, List<String> victims)
+  /** Gives a peer the folder that enrolling would have. */
+  private static EnrolledIdentity store(Member peer, EnrolledIdentity admin, Path dir) {
+    IdentityFolder folder = new IdentityFolder(dir.resolve(peer.keys.record().id().toString()));
+    folder.saveRoots(admin.roots());
+    folder.saveSealingSecrets(peer.secrets);
+    folder.saveCredentials(peer.keys, admin.folder().manifest().keyServers(), "");
+    return EnrolledIdentity.of(folder.load());
+  }
+
+  private static String revocations(
+      Identity operator, List<EnrolledIdentity> identities, List<String> victims)
       throws InterruptedException {
     List<Double> millis = new ArrayList<>();
     try (Admin admin = new Admin(operator);
-        Followers peers = new Followers(admin, dir, count)) {
+        Followers peers = new Followers(admin, identities)) {
       for (String victim : victims) {
         millis.add(peers.timeToRevoke(KeyId.require(victim)).toNanos() / 1e6);
       }
@@ -127,7 +145,7 @@ public final class Main {
     return new Table(
             "Peers", "Revocations", "Until the last peer knows, ms: first", "median", "worst")
         .row(
-            Table.number(count),
+            Table.number(identities.size()),
             millis.size(),
             Table.number(first),
             Table.number(millis.get(millis.size() / 2)),
