@@ -7,6 +7,7 @@ import io.graphene.Reason;
 import io.graphene.internal.files.Disk;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.regex.Pattern;
 import javax.sql.DataSource;
 import org.flywaydb.core.Flyway;
 import org.flywaydb.core.api.FlywayException;
@@ -30,6 +31,9 @@ public final class Database implements AutoCloseable {
   static final int SCHEMA = 1;
 
   private static final int WAIT_SECONDS = 10;
+  private static final String HOST = "(\\[[\\w:.%]+]|[\\w.-]+)(:[1-9]\\d{0,4})?";
+  private static final Pattern POSTGRES =
+      Pattern.compile("jdbc:postgresql:(//" + HOST + "(," + HOST + ")*/)?[^/@?]*(\\?.*)?");
 
   private final String label;
   private final HikariDataSource pool;
@@ -190,7 +194,8 @@ public final class Database implements AutoCloseable {
     source.setSocketTimeout(3 * WAIT_SECONDS);
     // A replica that hangs in mid-change must not hold up the others.
     source.setOptions("-c idle_in_transaction_session_timeout=" + WAIT_SECONDS + "s");
-    if (!url.matches("jdbc:postgresql:[^@?]*(\\?.*)?")) {
+    // The driver logs a URL that it cannot parse, password and all.
+    if (!POSTGRES.matcher(url).matches()) {
       throw badUrl();
     }
     try {

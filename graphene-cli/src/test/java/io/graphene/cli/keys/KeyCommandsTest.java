@@ -168,6 +168,20 @@ class KeyCommandsTest {
     }
   }
 
+  @Test
+  void aUrlThatTheDriverWouldLogIsRefusedFirst() {
+    Path cks = dir.resolve("cks");
+    String url = "jdbc:postgresql://127.0.0.1?password=hunter2";
+
+    assertThat(
+            graphene("cks", "init", "--dir", cks, "--address", "127.0.0.1:0", "--database", url)
+                .child()
+                .run()
+                .failure(1))
+        .contains("URL is not valid")
+        .doesNotContain("hunter2");
+  }
+
   private Path receipt(String instance, String caller, TrustAnchor pins) throws IOException {
     GrapheneServer.Builder serving =
         GrapheneServer.builder(Identity.load(dir.resolve(instance)))
