@@ -150,6 +150,11 @@ public final class KeyServer implements AutoCloseable {
     return runtime.isReady();
   }
 
+  /** Returns how many sessions it holds. */
+  public int sessions() {
+    return runtime.sessions();
+  }
+
   /** Returns how many peers are waiting for news of revocations. */
   public int followers() {
     return replica.followers();

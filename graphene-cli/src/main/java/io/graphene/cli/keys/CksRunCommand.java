@@ -31,6 +31,7 @@ public final class CksRunCommand extends ServiceCommand<Service> {
         KeyServer.start(
             required(dir, "--dir"),
             KeyServer.Settings.DEFAULT.at(listen).reportingTo(metrics.events()));
+    metrics.gauge("sessions", "Sessions held", server::sessions);
     metrics.gauge("feed.followers", "Peers that are waiting for revocations", server::followers);
     return new Service() {
       @Override
