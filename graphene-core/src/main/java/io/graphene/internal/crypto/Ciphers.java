@@ -30,7 +30,8 @@ import org.jspecify.annotations.Nullable;
 final class Ciphers {
   private static final int TAG_BITS = 8 * Aead.TAG;
   private static final Engine AES =
-      new Jca("AES/GCM/NoPadding", "AES", null, iv -> new GCMParameterSpec(TAG_BITS, iv));
+      new WarmingEngine(
+          new Jca("AES/GCM/NoPadding", "AES", null, iv -> new GCMParameterSpec(TAG_BITS, iv)));
 
   private Ciphers() {}
 
