@@ -1,5 +1,7 @@
 package io.graphene.internal.crypto;
 
+import java.util.stream.IntStream;
+import io.graphene.Suite.KeyExchange;
 import static io.graphene.testing.Failing.reasonOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -140,6 +142,20 @@ class FamiliesTest {
       assertThat(reasonOf(() -> VerifyingKey.decode(Arrays.copyOf(encoded, length))))
           .isEqualTo(Reason.MALFORMED);
     }
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"ML_KEM_768", "MODP_15", "HQC_192"})
+  void oneShareTakesAnswersOnManyThreadsAtOnce(KeyExchange exchange) {
+    KeyShare share = KeyExchanges.generate(exchange);
+
+    IntStream.range(0, 12)
+        .parallel()
+        .mapToObj(i -> KeyExchanges.answer(exchange, share.publicValue()))
+        .forEach(
+            answer ->
+                assertThat(share.agree(answer.publicValue()).expose())
+                    .isEqualTo(answer.secret().expose()));
   }
 
   @Test
