@@ -1,12 +1,11 @@
 package io.graphene.internal.crypto;
 
-import java.util.stream.IntStream;
-import io.graphene.Suite.KeyExchange;
 import static io.graphene.testing.Failing.reasonOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.graphene.Reason;
 import io.graphene.Suite.Encryption;
+import io.graphene.Suite.KeyExchange;
 import io.graphene.Suite.Signing;
 import io.graphene.internal.wire.Slice;
 import java.security.GeneralSecurityException;
@@ -20,6 +19,7 @@ import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import javax.crypto.Cipher;
 import javax.crypto.spec.GCMParameterSpec;

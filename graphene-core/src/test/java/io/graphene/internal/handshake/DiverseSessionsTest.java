@@ -108,6 +108,25 @@ class DiverseSessionsTest {
   }
 
   @Test
+  void onePubGivesEachInstanceThatAnswersItASessionOfItsOwn() {
+    World world = world(2);
+    Party party = world.party(world.clientKeys, () -> Duration.ZERO);
+    Proposal proposal = new Proposal(World.SERVICE, diverse(2), true);
+    Initiator shared = world.time.await(Initiator.start(party, proposal, null)).share();
+    List<byte[]> chains = new ArrayList<>();
+
+    for (int i = 0; i < 2; i++) {
+      var accepted =
+          (Responder.Accepted) world.time.await(world.responder().answer(shared.pub(), null));
+      byte[][] own = bytes(world.time.await(shared.finish(accepted.message())).chains());
+
+      assertThat(own).isDeepEqualTo(bytes(accepted.agreement().chains()));
+      chains.addAll(List.of(own));
+    }
+    assertThat(chains.stream().map(Arrays::toString)).hasSize(4).doesNotHaveDuplicates();
+  }
+
+  @Test
   void aDiverseIdentityServesEveryLessDiverseSuite() {
     World world = world(3);
     List<SuiteSpec> suites = List.of(SuiteSpec.DEFAULT, SuiteSpec.PAPER, SuiteSpec.DIVERSE_2);

@@ -13,6 +13,7 @@ import io.graphene.internal.handshake.Proposal;
 import io.graphene.internal.wire.Frame;
 import io.graphene.internal.wire.Slice;
 import io.graphene.sim.Insider;
+import io.graphene.sim.Wire;
 import io.graphene.sim.World;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -130,14 +131,18 @@ class SlowSigningTest {
 
   @Test
   void aBodyThatSignaturesCrowdOutOfOneRecordCountsAgainstTheWindow() {
-    slow.call("first");
-    int records = world.lastWire().client.sent.size();
+    int[] sizes = {16 << 20, 16 << 20, 32_000};
+    world.handler = call -> {};
+    var calls = IntStream.of(sizes).mapToObj(size -> slow.start(request("wait"))).toList();
+    world.time.until(() -> world.ran.size() == sizes.length);
+    Wire wire = world.lastWire();
 
-    for (int size : new int[] {16 << 20, 16 << 20, 32_000}) {
-      var unused = slow.start(Request.of("echo", new byte[size]));
+    for (int i = 0; i < sizes.length; i++) {
+      world.ran.get(i).respond(Response.of(new byte[sizes[i]]));
     }
-    world.time.until(() -> world.wires.get(0).client.sent.size() > records + 20);
+    world.time.until(() -> wire.instance.sent.size() > 40 || wire.client.isClosed());
 
-    assertThat(world.endings).isEmpty();
+    assertThat(wire.client.isClosed()).isFalse();
+    assertThat(calls).noneMatch(CompletableFuture::isCompletedExceptionally);
   }
 }
