@@ -1,5 +1,7 @@
 package io.graphene.cks;
 
+import static java.util.stream.Collectors.toSet;
+
 import io.graphene.EventListener;
 import io.graphene.Identity;
 import io.graphene.Suite;
@@ -12,6 +14,7 @@ import io.graphene.client.internal.directory.Admin;
 import io.graphene.client.internal.directory.Enrolment;
 import io.graphene.instance.internal.InstanceRuntime;
 import io.graphene.internal.call.Workers;
+import io.graphene.internal.crypto.Families;
 import io.graphene.internal.crypto.SuiteSpec;
 import io.graphene.internal.engine.InstanceSettings;
 import io.graphene.internal.engine.Limits;
@@ -28,6 +31,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ExecutorService;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** One running replica of the central key server. */
@@ -73,9 +77,10 @@ public final class KeyServer implements AutoCloseable {
     this.replica = new Replica(store, settings.clock);
     this.blocking = Workers.pool("graphene-store", Database.CONNECTIONS, QUEUE);
     StoreDirectory directory = new StoreDirectory(store, replica, blocking);
-    SuiteSpec suite = store.head().rootKeys().roots().newest().channelSuite();
-    Admission admission =
-        new Admission(name -> true, Set.copyOf(List.of(SuiteSpec.DEFAULT, suite)), true, true);
+    int families = Families.count(store.head().rootKeys().roots().newest().keys());
+    Set<SuiteSpec> suites =
+        IntStream.rangeClosed(1, families).mapToObj(Families::suiteOf).collect(toSet());
+    Admission admission = new Admission(name -> true, suites, true, true);
     try {
       replica.start();
       this.runtime =

@@ -23,6 +23,7 @@ import io.graphene.internal.handshake.Proposal;
 import io.graphene.internal.json.Json;
 import io.graphene.internal.netty.Address;
 import io.graphene.internal.netty.Resolver;
+import io.graphene.internal.trust.Credentials;
 import io.graphene.internal.trust.EnrolledIdentity;
 import io.graphene.internal.trust.JoinToken;
 import io.graphene.internal.trust.Names;
@@ -78,13 +79,33 @@ class DiverseFleetTest {
   }
 
   @Test
-  void keysMoreOrLessDiverseThanTheKeyServersAreRefusedAndTheTokenIsKept() {
+  void lessDiverseMembersShareAKeyServerAndKeepTheirDiversityWhenTheyRotate() {
+    fleet.init(null, Suite.DIVERSE_3, KeyServer.Settings.DEFAULT);
+    GrapheneServer server =
+        fleet.serve(
+            fleet.echoBuilder(fleet.enrol("orders")).suite(Suite.DEFAULT).suite(Suite.DIVERSE_2));
+
+    for (Suite suite : List.of(Suite.DEFAULT, Suite.DIVERSE_2)) {
+      JoinToken token = JoinToken.parse(fleet.admin().token(suite.name()));
+      Identity first = Enrolment.enrol(fleet.dir.resolve(suite.name()), token, suite, List.of());
+      Suite other = suite.equals(Suite.DEFAULT) ? Suite.DIVERSE_2 : Suite.DEFAULT;
+      assertThatThrownBy(() -> Enrolment.rotate(first, Credentials.generateKeys(other)))
+          .hasMessageContaining("keeps the root keys as diverse as they are");
+      Identity member = Enrolment.rotate(first, List.of());
+      GrapheneClient client = fleet.keep(Fleet.clientBuilder(member, server).suite(suite).build());
+
+      assertThat(EnrolledIdentity.of(member).credentials().keys())
+          .hasSameSizeAs(((SuiteSpec) suite).rootKeys());
+      assertThat(Fleet.call(client).receipt().orElseThrow().suite()).isEqualTo(suite);
+    }
+  }
+
+  @Test
+  void keysMoreDiverseThanTheKeyServersAreRefusedAndTheTokenIsKept() {
     fleet.init(null, Suite.DIVERSE_2, KeyServer.Settings.DEFAULT);
     JoinToken token = JoinToken.parse(fleet.admin().token("orders"));
     Path folder = fleet.dir.resolve("orders");
 
-    assertThatThrownBy(() -> Enrolment.enrol(folder, token, Suite.DEFAULT, List.of()))
-        .hasMessageContaining("--suite diverse-2");
     assertThatThrownBy(() -> Enrolment.enrol(folder, token, Suite.DIVERSE_3, List.of()))
         .hasMessageContaining("whose suite is diverse-2");
     assertThat(Enrolment.enrol(folder, token, null, List.of()).name()).isEqualTo("orders");

@@ -23,7 +23,6 @@ import io.graphene.client.internal.directory.Enrolment;
 import io.graphene.instance.GrapheneServer;
 import io.graphene.internal.trust.Credentials;
 import io.graphene.internal.trust.IdentityFolder;
-import io.graphene.internal.trust.JoinToken;
 import io.graphene.internal.trust.KeyDirectory;
 import io.graphene.internal.trust.SealingSecret;
 import java.io.IOException;
@@ -176,10 +175,6 @@ class RotationTest extends FleetTest {
     fleet.init(null, Suite.DIVERSE_2, KeyServer.Settings.DEFAULT);
     String token = fleet.admin().token("checkout");
     assertThat(token.length()).isLessThan(320);
-    assertFails(
-        Reason.UNSUPPORTED_SUITE,
-        () ->
-            Enrolment.enrol(dir.resolve("weak"), JoinToken.parse(token), Suite.DEFAULT, List.of()));
     Identity first = Enrolment.enrol(dir.resolve("checkout"), token);
     assertFails(
         Reason.NOT_ALLOWED, () -> Enrolment.rotate(first, Credentials.generateKeys(Suite.DEFAULT)));

@@ -179,16 +179,16 @@ public final class Handlers {
             completedFuture(((InstanceCall) request).caller())
                 .thenCompose(
                     caller -> {
-                      checkChannel(((InstanceCall) request).suite(), access, call);
+                      checkChannel(caller, ((InstanceCall) request).suite(), access, call);
                       authorise(caller, access, call);
                       return handler.apply(caller, parse(request.body(), call));
                     })
                 .exceptionally(failure -> refusal(call, failure)));
   }
 
-  /** A diverse server accepts the default suite too, but only so that anyone can ask its roots. */
-  private void checkChannel(SuiteSpec used, Access access, Call<?, ?> call) {
-    SuiteSpec needed = replica.rootKeys().roots().newest().channelSuite();
+  /** A diverse server accepts lesser suites too, but not from a caller whose keys allow more. */
+  private void checkChannel(KeyRecord caller, SuiteSpec used, Access access, Call<?, ?> call) {
+    SuiteSpec needed = replica.rootKeys().roots().newest().channelSuite(caller.keys());
     if (access != Access.ANYONE && !used.equals(needed)) {
       throw new GrapheneException(
           Reason.UNSUPPORTED_SUITE, call.method() + " must be called in the suite " + needed);

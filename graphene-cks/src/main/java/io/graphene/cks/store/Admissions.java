@@ -104,6 +104,11 @@ public final class Admissions {
     if (Member.find(sql, next.toString()).isPresent()) {
       throw notAllowed("key " + next + " is already registered; rotate to a new key");
     }
+    if (Families.count(keys) != Families.count(caller.keys())) {
+      // Fewer would be a downgrade, and more would rest on the word of the weaker keys.
+      throw notAllowed(
+          "a rotation keeps the root keys as diverse as they are; to change that, enrol again with a new token and --suite");
+    }
     checkPace(old);
     KeyRecord record = register(old.name(), caller.role(), keys, old.token(), old.id().toString());
     sql.update(
@@ -131,11 +136,14 @@ public final class Admissions {
       throws SQLException {
     List<SigningKey> root = change.rootKeys().signing().keys();
     Root newest = change.rootKeys().roots().newest();
-    if (Families.count(keys) != Families.count(newest.keys())) {
-      // More could not be vouched for, and fewer could not open a session here.
+    if (Families.count(keys) > Families.count(newest.keys())) {
       throw notAllowed(
-          "root keys must be as diverse as the key server's, whose suite is %s; use that suite, or another key server made with `cks init --suite`"
+          "root keys cannot be more diverse than the key server's, whose suite is %s; use that suite, or another key server made with `cks init --suite`"
               .formatted(newest.suite()));
+    }
+    if (role == Role.ADMIN) {
+      // An admin can let anyone in under any name, so its keys must be as strong as the server's.
+      newest.suite().checkRootKeys(name, keys);
     }
     KeyRecord record = KeyRecord.issue(name, role, keys, Instant.ofEpochMilli(change.now()), root);
     sql.insert(

@@ -27,6 +27,11 @@ public final class Families {
     return (int) Math.max(1, LAYERS.stream().takeWhile(layer -> hasKeyFor(layer, keys)).count());
   }
 
+  /** Returns the suite of this many families, which for one is the default suite. */
+  public static SuiteSpec suiteOf(int count) {
+    return count == 1 ? SuiteSpec.DEFAULT : first(count);
+  }
+
   static SuiteSpec first(int count) {
     return new SuiteSpec(LATER_EXCHANGES.subList(0, count - 1), LAYERS.subList(0, count));
   }

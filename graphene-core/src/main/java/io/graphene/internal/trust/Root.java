@@ -1,5 +1,6 @@
 package io.graphene.internal.trust;
 
+import io.graphene.internal.crypto.Families;
 import io.graphene.internal.crypto.Signatures;
 import io.graphene.internal.crypto.SuiteSpec;
 import io.graphene.internal.crypto.VerifyingKey;
@@ -46,9 +47,9 @@ public record Root(
     return suite.digest(write(Writer.labelled("graphene root hash")).view());
   }
 
-  /** Returns the suite of sessions with the key server: post-quantum, and as diverse as it is. */
-  public SuiteSpec channelSuite() {
-    return suite.layers().size() > 1 ? suite : SuiteSpec.DEFAULT;
+  /** Returns a caller's suite with the key server: post-quantum, and as diverse as both allow. */
+  public SuiteSpec channelSuite(List<VerifyingKey> callerKeys) {
+    return Families.suiteOf(Math.min(Families.count(keys), Families.count(callerKeys)));
   }
 
   /** Returns the record under which the key server answers. */

@@ -59,7 +59,6 @@ public final class Enrolment {
     if (existing == null) {
       Suite chosen = suite == null ? roots.newest().suite() : suite;
       List<SigningKey> fresh = brought.isEmpty() ? Credentials.generateKeys(chosen) : brought;
-      roots.newest().channelSuite().checkRootKeys("the newcomer", Signatures.publicHalves(fresh));
       if (!withPendingKeys(
           folder, null, brought, () -> fresh, keys -> join(folder, token, roots, keys))) {
         return enrol(path, token, suite, brought);

@@ -43,7 +43,9 @@ public final class KeyServerLink implements AutoCloseable {
     this.resolver = resolver;
     this.onNewRoots = onNewRoots;
     KeyDirectory directory = new ChannelDirectory(caller, this::sealingKey, this::serverRecord);
-    this.replicas = new Replicas(addresses, directory, roots.newest().channelSuite(), resolver);
+    // Rotation changes neither side's diversity, so the suite holds for good.
+    SuiteSpec suite = roots.newest().channelSuite(caller.get().record().keys());
+    this.replicas = new Replicas(addresses, directory, suite, resolver);
   }
 
   /** Returns a link for an identity, which stores nothing in its folder. */
