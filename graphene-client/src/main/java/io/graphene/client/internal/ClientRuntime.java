@@ -161,7 +161,7 @@ public final class ClientRuntime implements GrapheneClient {
   }
 
   private CompletableFuture<Void> closeTransport() {
-    if (pipes.stream().anyMatch(Pipe::finish)) {
+    if (pipes.stream().anyMatch(pipe -> !pipe.over().isDone() && pipe.finish())) {
       LOG.warn("the client closed before a stream's peer had read all of it; that stream was cut");
     }
     return transport.close();

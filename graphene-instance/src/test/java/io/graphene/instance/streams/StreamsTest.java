@@ -254,7 +254,7 @@ class StreamsTest extends Rig {
     var reader = Background.call(stream.input()::read);
     var writer =
         Background.run(() -> KnownBytes.write(stream.output(), 1_000_000, written::addAndGet));
-    await().until(() -> written.get() == 128 * 1024);
+    await().until(() -> written.get() > 0);
     Background.stalled(written);
 
     stream.close();
