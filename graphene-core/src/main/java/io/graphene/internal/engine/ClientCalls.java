@@ -93,7 +93,7 @@ final class ClientCalls {
       throw Established.unexpected(head);
     }
     attempt.awaitsReply = false;
-    served = true;
+    noteAnswer();
     established.answeringSession().extendLease(attempt.sentAt, head.lease());
     ClientCall call = attempt.call;
     Answer answer = new Answer(attempt, head.status(), head.headers());
@@ -121,7 +121,7 @@ final class ClientCalls {
       return;
     }
     ClientCall call = attempt.call;
-    served = true;
+    noteAnswer();
     established.outbox.drop(attempt);
     attempt.forget();
     if (!reset.mayHaveRun()) {
@@ -138,6 +138,13 @@ final class ClientCalls {
       engine.resend(call);
     } else {
       engine.fail(call, connection.located(reset.why().toException(reset.mayHaveRun())));
+    }
+  }
+
+  private void noteAnswer() {
+    if (!served) {
+      served = true;
+      engine.served();
     }
   }
 

@@ -55,6 +55,7 @@ public final class ClientEngine {
   private @Nullable ClientConnection current;
   private @Nullable ClientSession session;
   private @Nullable Initiator sharedPub;
+  private long dialledAt;
   private boolean closed;
 
   /** Creates a client that connects when it has its first call. */
@@ -230,6 +231,11 @@ public final class ClientEngine {
     }
   }
 
+  /** Notes that a connection has had its first answer, so that the way to the service is good. */
+  void served() {
+    redial.served();
+  }
+
   /** Returns whether a connection takes no more calls, and ends its session when it closes. */
   boolean isRetired(ClientConnection connection) {
     return closed || !connection.equals(current);
@@ -263,7 +269,7 @@ public final class ClientEngine {
     if (forgotten) {
       redial.displaced(now);
     } else if (legacy.served() || (waiting.isEmpty() && inDoubt.isEmpty())) {
-      redial.startAfresh(legacy.served());
+      redial.startAfresh();
       if (why.reason() != Reason.CLOSED) {
         redial.cut(now);
       }
@@ -322,6 +328,7 @@ public final class ClientEngine {
         network.connect(
             redial.address(), link -> new ClientConnection(this, network, link, resumed, pub));
     connections.add(current);
+    dialledAt = now;
     network.wakeAt(now + Limits.TICK);
   }
 
@@ -366,9 +373,11 @@ public final class ClientEngine {
 
   private void giveUp(GrapheneException why) {
     failDoubted(why);
-    while (!waiting.isEmpty()) {
-      fail(waiting.remove(), why);
-    }
+    // A call that was made during the last attempt is owed one of its own.
+    waiting.stream()
+        .filter(call -> call.startedAt - dialledAt <= 0)
+        .toList()
+        .forEach(call -> fail(call, why));
   }
 
   private void expire(ClientCall call) {

@@ -62,11 +62,16 @@ final class Redial {
     return true;
   }
 
-  /** Notes that a connection ended and failed no call. */
-  void startAfresh(boolean itServed) {
+  /** Notes that an instance answered a call. */
+  void served() {
+    served = true;
+    startAfresh();
+  }
+
+  /** Forgets the failures so far. */
+  void startAfresh() {
     failures = 0;
     lastFailure = null;
-    served |= itServed;
   }
 
   /** Notes a failed attempt, and returns whether the calls that wait should fail with it. */

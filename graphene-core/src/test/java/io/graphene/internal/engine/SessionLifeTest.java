@@ -313,6 +313,33 @@ class SessionLifeTest {
   }
 
   @Test
+  void everyRestartGetsTheSamePatienceEvenAfterADrain() {
+    World.Client client = world.client();
+
+    for (int restart = 0; restart < 4; restart++) {
+      assertThat(client.call("call " + restart)).isEqualTo("call " + restart);
+      world.instance().drain();
+      world.time.pass(Duration.ofSeconds(1));
+      world.crash();
+      world.reachable = false;
+      world.time.after(SECONDS.toNanos(3), () -> world.reachable = true);
+    }
+  }
+
+  @Test
+  void aCallDoesNotFailWithAnAttemptThatBeganBeforeItWasMade() {
+    World.Client client = world.client();
+    world.instanceKeys.makeStale(true);
+    var early = client.start(request("early"));
+    world.time.until(() -> !world.endings.isEmpty());
+
+    world.instanceKeys.makeStale(false);
+
+    assertThat(client.call("late")).isEqualTo("late");
+    assertThat(reasonOf(early::join)).isEqualTo(Reason.STALE_TRUST);
+  }
+
+  @Test
   void aLongCallOutlastsEveryIdleTimer() {
     world.handler =
         call -> world.time.after(SECONDS.toNanos(200), () -> call.respond(Response.of("done")));
