@@ -71,6 +71,11 @@ public final class InstanceEngine {
     return budget.used() == 0 && sessions.isQuiet(now);
   }
 
+  /** Returns the route, which is random for each process. */
+  public long route() {
+    return route;
+  }
+
   /** Returns the sessions. */
   public SessionTable sessions() {
     return sessions;

@@ -46,6 +46,12 @@ public final class Ranges {
     return place % 2 == 1 ? bounds[place] : from;
   }
 
+  /** Returns the highest number, from this one down, that is not in the set. */
+  public long lastAbsent(long from) {
+    int place = boundsUpTo(from);
+    return place % 2 == 1 ? bounds[place - 1] - 1 : from;
+  }
+
   /** Returns the count of runs. */
   public int runs() {
     return size / 2;

@@ -32,6 +32,12 @@ public sealed interface Frame {
     };
   }
 
+  /** A frame that concerns one call or stream. */
+  sealed interface OfCall extends Frame {
+    /** Returns the call's number. */
+    long number();
+  }
+
   /** A body's length and its first bytes. DATA frames bring the rest. */
   record Body(long length, Slice first) {
     static Body read(Reader in) {
@@ -64,7 +70,7 @@ public sealed interface Frame {
       String method,
       Map<String, String> headers,
       Body body)
-      implements Frame {
+      implements OfCall {
     static final int TYPE = 1;
     static final int STREAM_TYPE = 2;
 
@@ -87,7 +93,7 @@ public sealed interface Frame {
    * @param lease how long the instance promises to keep the session
    */
   record Reply(long number, long lease, int status, Map<String, String> headers, Body body)
-      implements Frame {
+      implements OfCall {
     static final int TYPE = 3;
 
     static Reply read(Reader in) {
@@ -104,7 +110,7 @@ public sealed interface Frame {
   }
 
   /** The next bytes of a body or a stream. */
-  record Data(long number, Slice bytes) implements Frame {
+  record Data(long number, Slice bytes) implements OfCall {
     /** The most bytes that this frame takes beside its data. */
     public static final int OVERHEAD = 12;
 
@@ -129,7 +135,7 @@ public sealed interface Frame {
    * @param age the session's age at signing
    * @param signatures one for each layer of the suite
    */
-  record Sign(long number, long age, List<byte[]> signatures) implements Frame {
+  record Sign(long number, long age, List<byte[]> signatures) implements OfCall {
     /** Stands for a batch. Calls are numbered from 1. */
     public static final long BATCH = 0;
 
@@ -150,7 +156,7 @@ public sealed interface Frame {
   }
 
   /** Ends one call or stream in failure. */
-  record Reset(long number, boolean mayHaveRun, Refusal why) implements Frame {
+  record Reset(long number, boolean mayHaveRun, Refusal why) implements OfCall {
     static final int TYPE = 6;
 
     @Override
@@ -160,7 +166,7 @@ public sealed interface Frame {
   }
 
   /** Lets the peer send more bytes on a stream. */
-  record Credit(long number, int bytes) implements Frame {
+  record Credit(long number, int bytes) implements OfCall {
     static final int TYPE = 7;
 
     @Override
@@ -170,7 +176,7 @@ public sealed interface Frame {
   }
 
   /** Ends the sender's half of a stream. */
-  record End(long number) implements Frame {
+  record End(long number) implements OfCall {
     static final int TYPE = 8;
 
     @Override
@@ -180,7 +186,7 @@ public sealed interface Frame {
   }
 
   /** Bytes that travel beside a stream, outside its order and credit, and are never resent. */
-  record Datagram(long number, Slice bytes) implements Frame {
+  record Datagram(long number, Slice bytes) implements OfCall {
     /** The most bytes in one. */
     public static final int MAX = 60_000;
 

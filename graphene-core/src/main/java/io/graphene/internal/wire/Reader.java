@@ -38,6 +38,11 @@ public final class Reader {
     return position < limit;
   }
 
+  /** Returns how many bytes are left. */
+  public int remaining() {
+    return limit - position;
+  }
+
   /** Reads one unsigned byte. */
   public int u8() {
     return bytes[advance(1)] & 0xff;
