@@ -8,6 +8,7 @@ import io.graphene.Response;
 import io.graphene.Suite;
 import io.graphene.internal.call.OutgoingRequest;
 import io.graphene.internal.crypto.SuiteSpec;
+import io.graphene.internal.datagram.ClientEndpoint;
 import io.graphene.internal.engine.ClientConnection;
 import io.graphene.internal.engine.ClientEngine;
 import io.graphene.internal.engine.ClientSettings;
@@ -69,6 +70,11 @@ public final class World {
   /** Whether the test plays the instance itself, through each wire's inbox. */
   public boolean impersonated;
 
+  /** Whether clients made from now on use {@link #net} instead of wires. */
+  public boolean udp;
+
+  public final Net net;
+
   private final Random random;
   private final List<Connection> accepted = new ArrayList<>();
   private InstanceEngine instance;
@@ -79,6 +85,7 @@ public final class World {
 
   public World(long seed, Suite.Signing... rootKeys) {
     random = new Random(seed);
+    net = new Net(time, random);
     clientKeys = new FakeDirectory("prod/checkout", rootKeys);
     instanceKeys = new FakeDirectory(SERVICE, rootKeys);
     FakeDirectory.introduce(clientKeys, instanceKeys);
@@ -115,6 +122,7 @@ public final class World {
                   handler.accept(call);
                 }
               });
+      net.serve(instance);
     }
     return instance;
   }
@@ -131,6 +139,9 @@ public final class World {
   public void crash() {
     wires.forEach(Wire::cut);
     instance = null;
+    if (udp) {
+      instance();
+    }
   }
 
   public Client client() {
@@ -180,12 +191,16 @@ public final class World {
 
   private void tickInstance() {
     accepted.forEach(Connection::tick);
+    if (instance != null) {
+      net.instance().tick();
+    }
     time.after(Limits.TICK, this::tickInstance);
   }
 
   /** A client's engine, and the network under it. */
   public final class Client implements Network {
     public final ClientEngine engine;
+    private final ClientEndpoint datagrams = udp ? net.newClient() : null;
     private Long wakeDue;
 
     Client(FakeDirectory keys, ClientSettings settings) {
@@ -194,6 +209,16 @@ public final class World {
 
     public CompletableFuture<Response> start(Request request) {
       return engine.submit((OutgoingRequest) request, null);
+    }
+
+    /** Opens a stream, and returns the client's end and then the instance's. */
+    public List<Tape> openStream() {
+      List<Tape> ends = List.of(new Tape(), new Tape());
+      Consumer<InstanceCall> usual = handler;
+      handler = call -> call.accept(ends.get(1));
+      time.await(engine.submit((OutgoingRequest) request(""), ends.get(0)));
+      handler = usual;
+      return ends;
     }
 
     public Response call(Request request) {
@@ -211,6 +236,10 @@ public final class World {
 
     @Override
     public ClientConnection connect(int address, Function<Link, ClientConnection> factory) {
+      if (datagrams != null) {
+        instance();
+        return datagrams.connect(factory, CompletableFuture.completedFuture(Net.INSTANCE));
+      }
       Wire wire = reachable ? dial() : new Wire(time, random, () -> tap);
       ClientConnection connection = wire.client.drive(factory.apply(wire.client));
       time.after(

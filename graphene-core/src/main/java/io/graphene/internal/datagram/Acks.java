@@ -2,10 +2,11 @@ package io.graphene.internal.datagram;
 
 import static java.util.concurrent.TimeUnit.MICROSECONDS;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
-import io.graphene.internal.wire.Writer;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
 import io.graphene.internal.mux.Ranges;
 import io.graphene.internal.wire.Reader;
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
+import io.graphene.internal.wire.Writer;
 
 /** The records that have arrived: the replay window, and what the peer is owed for them. */
 final class Acks {

@@ -1,9 +1,9 @@
 package io.graphene.internal.datagram;
 
-import java.util.TreeMap;
-import java.util.Map;
-import io.graphene.internal.wire.Writer;
 import io.graphene.internal.wire.Slice;
+import io.graphene.internal.wire.Writer;
+import java.util.Map;
+import java.util.TreeMap;
 
 /** A handshake message on its way in. It holds only the bytes that have come. */
 final class Arrival {

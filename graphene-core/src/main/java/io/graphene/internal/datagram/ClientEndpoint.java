@@ -1,39 +1,68 @@
 package io.graphene.internal.datagram;
 
-import org.jspecify.annotations.Nullable;
+import io.graphene.Reason;
+import io.graphene.internal.call.Failures;
 import io.graphene.internal.crypto.Secret;
-import java.util.List;
+import io.graphene.internal.engine.ClientConnection;
 import io.graphene.internal.mux.Budget;
-import java.util.function.Function;
+import io.graphene.internal.mux.Link;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
-import io.graphene.internal.mux.Link;
-import io.graphene.internal.engine.ClientConnection;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
-/** A client's connections to one address. */
+/** A client's connections to one host. */
 public final class ClientEndpoint extends Endpoint<ClientLink> {
-  final InetSocketAddress instance;
   final String name;
+  final Runnable addressFailed;
 
   private @Nullable Runnable whenEmpty;
 
-  /** Creates an endpoint, whose name for the instance's address appears in errors. */
-  public ClientEndpoint(Port port, InetSocketAddress instance, String name) {
+  /** Creates an endpoint. The host's name appears in errors. */
+  public ClientEndpoint(Port port, String name, Runnable addressFailed) {
     super(port, new Budget(Budget.defaultLimit() / 4));
-    this.instance = instance;
     this.name = name;
+    this.addressFailed = addressFailed;
   }
 
-  /** Makes a connection. The caller must tell it, later, that it is opened or lost. */
-  public ClientConnection connect(Function<Link, ClientConnection> factory) {
+  /** Makes a connection, which starts when its address is known. */
+  public ClientConnection connect(
+      Function<Link, ClientConnection> factory, CompletableFuture<InetSocketAddress> address) {
     ClientLink link = new ClientLink(this, ByteBuffer.wrap(Secret.randomBytes(8)).getLong());
-    links.put(link.id, link);
-    return link.drive(factory.apply(link));
+    ClientConnection connection = link.drive(factory.apply(link));
+    add(link);
+    var unused =
+        address.whenCompleteAsync(
+            (found, failure) -> {
+              if (failure != null) {
+                connection.lost(Reason.UNREACHABLE, Failures.typed(failure).getMessage());
+              } else {
+                link.path = new Path(found);
+                link.path.validate();
+                connection.opened();
+              }
+            },
+            port);
+    return connection;
   }
 
-  /** Takes the network's word that nothing listens there. Anyone can forge it. */
-  public void unreachable(String how) {
-    List.copyOf(links.values()).forEach(link -> link.unreachable(how));
+  /** Returns whether any connection goes to an address. */
+  public boolean uses(InetSocketAddress address) {
+    return links.values().stream().anyMatch(link -> link.path.address.equals(address));
+  }
+
+  /** Takes the network's word that an address cannot be reached. Anyone can forge it. */
+  public void unreachable(InetSocketAddress address, String how) {
+    List.copyOf(links.values()).stream()
+        .filter(link -> link.path.address.equals(address))
+        .forEach(link -> link.unreachable(how));
+  }
+
+  /** Drops the connections that still linger. */
+  public void discardAll() {
+    List.copyOf(links.values()).forEach(DatagramLink::discard);
   }
 
   /** Runs a task, perhaps at once, when the last connection has said its last. */

@@ -1,25 +1,27 @@
 package io.graphene.internal.datagram;
 
-import io.graphene.internal.wire.MessageType;
-import io.graphene.internal.mux.Outbox;
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
-import io.graphene.internal.session.LastPath;
-import org.jspecify.annotations.Nullable;
-import java.net.InetSocketAddress;
-import io.graphene.Reason;
-import static java.util.concurrent.TimeUnit.SECONDS;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.graphene.Reason;
+import io.graphene.internal.mux.Outbox;
+import io.graphene.internal.session.LastPath;
+import io.graphene.internal.wire.MessageType;
 import io.graphene.internal.wire.Slice;
+import java.net.InetSocketAddress;
+import org.jspecify.annotations.Nullable;
 
 /** The client's end. It drives the handshake, since the instance resends only when asked. */
 final class ClientLink extends DatagramLink {
+  private static final InetSocketAddress UNKNOWN = InetSocketAddress.createUnresolved("", 0);
   private static final long FIRST_WAIT = MILLISECONDS.toNanos(200);
   private static final long LONGEST_WAIT = MILLISECONDS.toNanos(500);
 
   /** How long, beside a few probe timeouts, an address may stay silent before it is given up. */
   private static final long SILENCE = SECONDS.toNanos(3);
 
-  private final String name;
+  private final ClientEndpoint endpoint;
   private final Arrival answer = new Arrival();
   private @Nullable Flight pub;
   private Packet.@Nullable Fragment recon;
@@ -33,9 +35,8 @@ final class ClientLink extends DatagramLink {
   private @Nullable Long suspectedAt;
 
   ClientLink(ClientEndpoint endpoint, long id) {
-    super(endpoint, id, endpoint.instance);
-    this.name = endpoint.name;
-    path.validate();
+    super(endpoint, id, UNKNOWN);
+    this.endpoint = endpoint;
   }
 
   @Override
@@ -52,7 +53,7 @@ final class ClientLink extends DatagramLink {
 
   @Override
   public String remote() {
-    return name;
+    return endpoint.name;
   }
 
   @Override
@@ -228,6 +229,7 @@ final class ClientLink extends DatagramLink {
   }
 
   private void giveUp(String how) {
+    endpoint.addressFailed.run();
     connection()
         .lost(
             Reason.UNREACHABLE,

@@ -1,11 +1,12 @@
 package io.graphene.internal.datagram;
 
-import io.graphene.internal.crypto.Secret;
-import java.net.InetSocketAddress;
-import io.graphene.internal.wire.Writer;
 import static java.util.concurrent.TimeUnit.SECONDS;
-import io.graphene.internal.wire.Slice;
+
 import io.graphene.internal.crypto.Hash;
+import io.graphene.internal.crypto.Secret;
+import io.graphene.internal.wire.Slice;
+import io.graphene.internal.wire.Writer;
+import java.net.InetSocketAddress;
 import java.security.MessageDigest;
 
 /** Tokens by which a client shows that it receives at its address. They need no state. */

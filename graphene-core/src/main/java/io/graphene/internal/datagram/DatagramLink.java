@@ -1,16 +1,17 @@
 package io.graphene.internal.datagram;
 
-import io.graphene.internal.engine.Connection;
-import io.graphene.internal.wire.MessageType;
-import io.graphene.internal.mux.Outbox;
-import org.jspecify.annotations.Nullable;
-import java.net.InetSocketAddress;
-import io.graphene.internal.mux.Link;
-import io.graphene.internal.call.Failures;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
-import io.graphene.internal.session.Session;
+
+import io.graphene.internal.call.Failures;
+import io.graphene.internal.engine.Connection;
+import io.graphene.internal.mux.Link;
+import io.graphene.internal.mux.Outbox;
 import io.graphene.internal.mux.Records;
+import io.graphene.internal.session.Session;
+import io.graphene.internal.wire.MessageType;
+import java.net.InetSocketAddress;
+import org.jspecify.annotations.Nullable;
 
 /** What both ends of a connection over datagrams do alike: flush, keep timers, and linger. */
 abstract class DatagramLink implements Link {

@@ -1,17 +1,18 @@
 package io.graphene.internal.datagram;
 
-import java.util.List;
-import io.graphene.internal.mux.Budget;
-import java.util.Map;
-import java.util.TreeSet;
 import static java.util.Objects.requireNonNull;
-import java.util.HashMap;
-import java.net.InetSocketAddress;
+
+import io.graphene.internal.mux.Budget;
 import io.graphene.internal.wire.Slice;
-import java.util.NavigableSet;
-import java.util.HashSet;
-import java.util.Set;
+import java.net.InetSocketAddress;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Set;
+import java.util.TreeSet;
 
 /** The connections that share one socket and one timer. It belongs to the port's thread. */
 public abstract sealed class Endpoint<L extends DatagramLink>
@@ -25,6 +26,8 @@ public abstract sealed class Endpoint<L extends DatagramLink>
       new TreeSet<>(
           (a, b) ->
               a.wakeAt == b.wakeAt ? Long.compare(a.id, b.id) : Long.signum(a.wakeAt - b.wakeAt));
+
+  private volatile int size;
 
   Endpoint(Port port, Budget budget) {
     this.port = port;
@@ -60,9 +63,9 @@ public abstract sealed class Endpoint<L extends DatagramLink>
     }
   }
 
-  /** Returns how many connections it holds, with those that linger. */
+  /** Returns how many connections it holds, with those that linger. Any thread may ask. */
   public final int size() {
-    return links.size();
+    return size;
   }
 
   /** Returns the bytes held for groups that are not yet whole, or not yet released. */
@@ -86,8 +89,14 @@ public abstract sealed class Endpoint<L extends DatagramLink>
     port.wakeAt(time);
   }
 
+  final void add(L link) {
+    links.put(link.id, link);
+    size = links.size();
+  }
+
   void remove(DatagramLink link) {
     links.remove(link.id);
+    size = links.size();
     if (timed.remove(link)) {
       timers.remove(link);
     }

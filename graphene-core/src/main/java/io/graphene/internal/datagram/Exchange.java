@@ -1,16 +1,16 @@
 package io.graphene.internal.datagram;
 
-import io.graphene.internal.wire.Message;
-import io.graphene.internal.mux.Outbox;
-import io.graphene.internal.session.RecordCipher;
-import java.util.ArrayList;
-import org.jspecify.annotations.Nullable;
-import java.util.List;
-import io.graphene.internal.wire.Reader;
 import io.graphene.internal.mux.Budget;
-import io.graphene.internal.wire.Writer;
-import io.graphene.internal.wire.Slice;
+import io.graphene.internal.mux.Outbox;
 import io.graphene.internal.mux.Records;
+import io.graphene.internal.session.RecordCipher;
+import io.graphene.internal.wire.Message;
+import io.graphene.internal.wire.Reader;
+import io.graphene.internal.wire.Slice;
+import io.graphene.internal.wire.Writer;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** One connection's records, in both directions: what goes into each, and what comes out. */
 final class Exchange implements Records {

@@ -1,7 +1,7 @@
 package io.graphene.internal.datagram;
 
-import java.util.function.Predicate;
 import io.graphene.internal.wire.Slice;
+import java.util.function.Predicate;
 
 /** A handshake message on its way out, a window of fragments at a time. */
 final class Flight {

@@ -1,16 +1,16 @@
 package io.graphene.internal.datagram;
 
-import io.graphene.internal.wire.MessageType;
-import io.graphene.internal.engine.InstanceEngine;
-import java.util.List;
-import java.util.Objects;
-import java.net.InetSocketAddress;
-import io.graphene.Reason;
-import java.util.Map;
-import io.graphene.internal.mux.Budget;
 import io.graphene.GrapheneException;
+import io.graphene.Reason;
+import io.graphene.internal.engine.InstanceEngine;
+import io.graphene.internal.mux.Budget;
+import io.graphene.internal.wire.MessageType;
 import io.graphene.internal.wire.Slice;
+import java.net.InetSocketAddress;
 import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 
 /** An instance's connections on one thread, and what it does for datagrams that have none. */
 public final class InstanceEndpoint extends Endpoint<InstanceLink> {
@@ -74,7 +74,7 @@ public final class InstanceEndpoint extends Endpoint<InstanceLink> {
     } else {
       InstanceLink link = new InstanceLink(this, packet.id(), from, recon);
       link.drive(engine.accept(port, link));
-      links.put(link.id, link);
+      add(link);
       link.receive(packet, size, from);
     }
   }

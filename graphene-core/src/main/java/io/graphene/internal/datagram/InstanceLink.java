@@ -1,14 +1,15 @@
 package io.graphene.internal.datagram;
 
-import io.graphene.internal.wire.MessageType;
+import static java.util.Objects.requireNonNull;
+
+import io.graphene.internal.crypto.Secret;
 import io.graphene.internal.mux.Outbox;
 import io.graphene.internal.session.LastPath;
-import org.jspecify.annotations.Nullable;
-import java.net.InetSocketAddress;
-import static java.util.Objects.requireNonNull;
-import io.graphene.internal.crypto.Secret;
-import java.nio.ByteBuffer;
+import io.graphene.internal.wire.MessageType;
 import io.graphene.internal.wire.Slice;
+import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The instance's end. Until a record under the full keys confirms the connection it sends only in
@@ -85,7 +86,8 @@ final class InstanceLink extends DatagramLink {
   void closing() {
     if (session != null) {
       InetSocketAddress validated = path.isValidated() ? path.address : lastValidated;
-      session.remember(new LastPath(validated, exchange.recovery.roundTrip(), endpoint.releaser(id)));
+      session.remember(
+          new LastPath(validated, exchange.recovery.roundTrip(), endpoint.releaser(id)));
     }
   }
 

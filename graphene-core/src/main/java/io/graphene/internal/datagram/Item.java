@@ -1,8 +1,8 @@
 package io.graphene.internal.datagram;
 
-import java.util.List;
-import io.graphene.internal.wire.Writer;
 import io.graphene.internal.wire.Reader;
+import io.graphene.internal.wire.Writer;
+import java.util.List;
 
 /** What a datagram's record holds. Each item starts with its type. */
 enum Item {

@@ -1,13 +1,13 @@
 package io.graphene.internal.datagram;
 
-import java.util.List;
 import io.graphene.Reason;
-import java.util.Map;
-import java.util.HashMap;
-import io.graphene.internal.wire.Slice;
 import io.graphene.internal.wire.Frame;
 import io.graphene.internal.wire.Reader;
+import io.graphene.internal.wire.Slice;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 
 /** Works out which earlier groups a group must wait for at the receiver. */
 final class Ordering {

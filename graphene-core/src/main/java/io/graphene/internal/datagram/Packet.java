@@ -1,15 +1,15 @@
 package io.graphene.internal.datagram;
 
-import io.graphene.internal.wire.MessageType;
-import io.graphene.internal.wire.Message;
-import org.jspecify.annotations.Nullable;
-import io.graphene.internal.wire.Reader;
-import java.util.Arrays;
-import io.graphene.internal.wire.Writer;
 import io.graphene.GrapheneException;
-import java.nio.ByteBuffer;
+import io.graphene.internal.wire.Message;
+import io.graphene.internal.wire.MessageType;
+import io.graphene.internal.wire.Reader;
 import io.graphene.internal.wire.Slice;
+import io.graphene.internal.wire.Writer;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One datagram, as it looks from outside the encryption. Any of its parts may be absent.
@@ -133,7 +133,9 @@ public record Packet(
 
   Writer write(Writer out) {
     int clear =
-        (cookie == null ? 0 : COOKIE) | (fragment == null ? 0 : FRAGMENT) | (have == null ? 0 : HAVE);
+        (cookie == null ? 0 : COOKIE)
+            | (fragment == null ? 0 : FRAGMENT)
+            | (have == null ? 0 : HAVE);
     out.u8(MARK | clear | (sealed == null ? 0 : SEALED)).u64(route).u64(id);
     if (cookie != null) {
       out.raw(cookie);

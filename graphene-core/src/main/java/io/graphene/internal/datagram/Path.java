@@ -1,7 +1,7 @@
 package io.graphene.internal.datagram;
 
-import java.net.InetSocketAddress;
 import io.graphene.internal.wire.Slice;
+import java.net.InetSocketAddress;
 
 /** An address of the peer's, and how much may be sent there. */
 final class Path {

@@ -1,8 +1,8 @@
 package io.graphene.internal.datagram;
 
-import java.net.InetSocketAddress;
-import io.graphene.internal.wire.Slice;
 import io.graphene.internal.engine.Driver;
+import io.graphene.internal.wire.Slice;
+import java.net.InetSocketAddress;
 
 /** What an {@link Endpoint} needs from its socket, beside a thread and a clock. */
 public interface Port extends Driver {

@@ -1,21 +1,22 @@
 package io.graphene.internal.datagram;
 
-import io.graphene.internal.mux.Ranges;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.function.Consumer;
-import java.util.Objects;
-import java.util.Map;
 import static java.util.Objects.requireNonNull;
+
+import io.graphene.internal.log.Text;
+import io.graphene.internal.mux.Budget;
+import io.graphene.internal.mux.Ranges;
 import io.graphene.internal.wire.Frame;
 import io.graphene.internal.wire.Reader;
-import java.util.Deque;
-import java.util.ArrayDeque;
-import java.util.TreeMap;
-import io.graphene.internal.mux.Budget;
-import java.util.HashMap;
 import io.graphene.internal.wire.Slice;
-import io.graphene.internal.log.Text;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.function.Consumer;
 
 /** Puts groups together, and releases each once, as soon as those that it waits for are out. */
 final class ReceiveGroups {
@@ -40,7 +41,10 @@ final class ReceiveGroups {
     static Piece read(Reader in) {
       Piece piece =
           new Piece(
-              in.number(), in.number(SendGroups.MAX_SIZE), in.number(SendGroups.MAX_SIZE), in.slice());
+              in.number(),
+              in.number(SendGroups.MAX_SIZE),
+              in.number(SendGroups.MAX_SIZE),
+              in.slice());
       if (piece.bytes.length() == 0 || piece.start + piece.bytes.length() > piece.total) {
         throw Reader.malformed("a piece lies outside its group");
       }
@@ -167,7 +171,9 @@ final class ReceiveGroups {
   private void release(Group first) {
     Deque<Group> ready = new ArrayDeque<>(1);
     // The engine may clear everything while it takes a group.
-    for (Group group = first; group != null && held.containsKey(group.number); group = ready.poll()) {
+    for (Group group = first;
+        group != null && held.containsKey(group.number);
+        group = ready.poll()) {
       Reader in = new Reader(group.bytes);
       long awaited = awaited(group.number, in);
       if (awaited < group.number) {

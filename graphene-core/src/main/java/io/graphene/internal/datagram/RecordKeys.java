@@ -1,14 +1,15 @@
 package io.graphene.internal.datagram;
 
-import org.jspecify.annotations.Nullable;
-import io.graphene.Reason;
 import static java.util.Objects.requireNonNull;
+
 import io.graphene.GrapheneException;
-import java.nio.ByteBuffer;
-import io.graphene.internal.wire.Slice;
+import io.graphene.Reason;
 import io.graphene.internal.mux.Outbox;
 import io.graphene.internal.session.RecordCipher;
 import io.graphene.internal.session.UnorderedOpener;
+import io.graphene.internal.wire.Slice;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A connection's keys. A record's number is its key's phase, then that key's counter. Phase 0 is

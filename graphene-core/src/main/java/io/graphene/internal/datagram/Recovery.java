@@ -1,11 +1,12 @@
 package io.graphene.internal.datagram;
 
-import io.graphene.internal.mux.Ranges;
-import java.util.List;
-import static java.util.concurrent.TimeUnit.SECONDS;
-import java.util.Deque;
-import java.util.ArrayDeque;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.graphene.internal.mux.Ranges;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
 
 /** Round trips, loss detection and probe timeouts, as in RFC 9002 sections 5 and 6. */
 final class Recovery {

@@ -1,13 +1,13 @@
 package io.graphene.internal.datagram;
 
-import io.graphene.internal.wire.Message;
 import io.graphene.internal.mux.Ranges;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Deque;
-import java.util.ArrayDeque;
-import io.graphene.internal.wire.Writer;
+import io.graphene.internal.wire.Message;
 import io.graphene.internal.wire.Slice;
+import io.graphene.internal.wire.Writer;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
 
 /** Cuts groups into pieces, and keeps each group until the peer has all of it and all before it. */
 final class SendGroups {

@@ -1,86 +1,43 @@
 package io.graphene.internal.netty;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.graphene.Reason;
 import io.graphene.internal.call.Failures;
 import io.graphene.internal.engine.ClientConnection;
 import io.graphene.internal.engine.ClientEngine;
 import io.graphene.internal.engine.ClientSettings;
-import io.graphene.internal.engine.Network;
 import io.graphene.internal.handshake.Party;
 import io.graphene.internal.mux.Link;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelOption;
-import io.netty.util.concurrent.PromiseCombiner;
 import java.net.InetSocketAddress;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ScheduledFuture;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Runs one {@link ClientEngine} on one event loop, over TCP. */
-public final class TcpClient extends LoopDriver implements Network {
+public final class TcpClient extends LoopClient {
   private static final int CONNECT_SECONDS = 3;
 
   private static final long SPENT_SOCKET_WAIT = MILLISECONDS.toNanos(50);
 
-  private final List<HostLookup> hosts;
   private final Bootstrap bootstrap;
-  private final ClientEngine engine;
   private final Set<Channel> sockets = new HashSet<>();
-  private @Nullable ScheduledFuture<?> timer;
-  private long timerDue;
   private boolean closing;
   private @Nullable Channel spent;
 
   /** Creates a client on one of the shared loops. It connects when it has its first call. */
   public TcpClient(
       Party party, ClientSettings settings, List<Address> addresses, Resolver resolver) {
-    super(SharedLoops.acquire());
-    this.hosts = addresses.stream().map(address -> new HostLookup(address, resolver)).toList();
+    super(party, settings, addresses, resolver);
     this.bootstrap =
         Transport.client(loop())
             .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, CONNECT_SECONDS * 1000);
-    this.engine = new ClientEngine(party, settings, this);
-  }
-
-  public ClientEngine engine() {
-    return engine;
-  }
-
-  /** Has every connection check its standing now, not at its next tick. */
-  public void tickNow() {
-    execute(engine::tick);
-  }
-
-  /** Closes the engine and, once its last words have left, gives the loop back. Call it once. */
-  public CompletableFuture<Void> close() {
-    CompletableFuture<Void> done = new CompletableFuture<>();
-    execute(
-        () -> {
-          engine.close();
-          closing = true;
-          closeSpent();
-          if (timer != null) {
-            timer.cancel(false);
-          }
-          PromiseCombiner all = new PromiseCombiner(loop());
-          List.copyOf(sockets).forEach(socket -> all.add(socket.closeFuture()));
-          all.finish(loop().<Void>newPromise().addListener(closed -> done.complete(null)));
-        });
-    return done.whenComplete((closed, failure) -> SharedLoops.release());
-  }
-
-  @Override
-  public int addresses() {
-    return hosts.size();
   }
 
   @Override
@@ -103,21 +60,16 @@ public final class TcpClient extends LoopDriver implements Network {
   }
 
   @Override
-  public void wakeAt(long time) {
-    if (timer != null) {
-      if (timerDue - time <= 0) {
-        return;
-      }
-      timer.cancel(false);
-    }
-    timerDue = time;
-    timer = loop().schedule(this::wake, time - now(), NANOSECONDS);
+  List<Channel> windDown() {
+    closing = true;
+    closeSpent();
+    return List.copyOf(sockets);
   }
 
-  private void wake() {
-    timer = null;
+  @Override
+  void wake() {
     closeSpent();
-    engine.tick();
+    super.wake();
   }
 
   private void closeSpent() {

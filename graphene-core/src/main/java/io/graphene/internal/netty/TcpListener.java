@@ -74,6 +74,11 @@ public final class TcpListener {
     return (InetSocketAddress) listener.localAddress();
   }
 
+  /** Returns its event loops, for a {@link UdpListener} to share. */
+  public EventLoopGroup group() {
+    return group;
+  }
+
   /** Returns how many sockets are open. */
   public int openSockets() {
     return open.get();

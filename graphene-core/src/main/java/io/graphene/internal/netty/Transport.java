@@ -6,6 +6,7 @@ import com.sun.management.UnixOperatingSystemMXBean;
 import io.graphene.GrapheneException;
 import io.graphene.Reason;
 import io.graphene.internal.crypto.Providers;
+import io.netty.bootstrap.AbstractBootstrap;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.AdaptiveRecvByteBufAllocator;
@@ -15,14 +16,18 @@ import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoop;
 import io.netty.channel.EventLoopGroup;
+import io.netty.channel.FixedRecvByteBufAllocator;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.RecvByteBufAllocator;
 import io.netty.channel.ServerChannel;
 import io.netty.channel.WriteBufferWaterMark;
 import io.netty.channel.epoll.Epoll;
+import io.netty.channel.epoll.EpollChannelOption;
+import io.netty.channel.epoll.EpollDatagramChannel;
 import io.netty.channel.epoll.EpollServerSocketChannel;
 import io.netty.channel.epoll.EpollSocketChannel;
 import io.netty.channel.nio.NioIoHandler;
+import io.netty.channel.socket.nio.NioDatagramChannel;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.channel.socket.nio.NioSocketChannel;
 import io.netty.util.concurrent.DefaultThreadFactory;
@@ -40,6 +45,9 @@ public final class Transport {
       new WriteBufferWaterMark(64 * 1024, 128 * 1024);
   private static final RecvByteBufAllocator READS =
       new AdaptiveRecvByteBufAllocator(1024, 2048, 256 * 1024);
+
+  // The kernel may grant less.
+  private static final int UDP_BUFFER = 4 << 20;
 
   private Transport() {}
 
@@ -94,12 +102,35 @@ public final class Transport {
         .childOption(ChannelOption.RECVBUF_ALLOCATOR, READS);
   }
 
+  /** Returns a bootstrap for a UDP socket, which takes runs of datagrams whole where it can. */
+  static Bootstrap datagrams(EventLoop loop) {
+    ChannelFactory<Channel> factory = EPOLL ? EpollDatagramChannel::new : NioDatagramChannel::new;
+    Bootstrap bootstrap =
+        new Bootstrap()
+            .group(loop)
+            .channelFactory(factory)
+            .option(ChannelOption.SO_RCVBUF, UDP_BUFFER)
+            .option(ChannelOption.SO_SNDBUF, UDP_BUFFER)
+            .option(
+                ChannelOption.WRITE_BUFFER_WATER_MARK,
+                new WriteBufferWaterMark(UDP_BUFFER / 2, UDP_BUFFER))
+            .option(
+                ChannelOption.RECVBUF_ALLOCATOR,
+                new FixedRecvByteBufAllocator(1 << 16).maxMessagesPerRead(16));
+    return canSegment() ? bootstrap.option(EpollChannelOption.UDP_GRO, true) : bootstrap;
+  }
+
+  /** Returns whether the kernel can cut one write into many datagrams. */
+  static boolean canSegment() {
+    return EPOLL && EpollDatagramChannel.isSegmentedDatagramPacketSupported();
+  }
+
   /**
    * Starts listening, and waits until it does.
    *
    * @throws GrapheneException with {@link Reason#BAD_CONFIGURATION} if the address cannot be had
    */
-  public static Channel bind(ServerBootstrap bootstrap, Address address) {
+  public static Channel bind(AbstractBootstrap<?, ?> bootstrap, Address address) {
     InetSocketAddress socket = new InetSocketAddress(address.host(), address.port());
     if (socket.isUnresolved()) {
       throw cannotListen(address, "its host name does not resolve", null);

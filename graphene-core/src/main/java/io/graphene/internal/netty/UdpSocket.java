@@ -1,0 +1,183 @@
+package io.graphene.internal.netty;
+
+import io.graphene.internal.datagram.Packet;
+import io.graphene.internal.wire.Slice;
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.EventLoop;
+import io.netty.channel.socket.DatagramPacket;
+import io.netty.channel.unix.SegmentedDatagramPacket;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A UDP channel that sends runs of datagrams in one system call where the kernel can segment them.
+ * Reads are on the channel's event loop, and each buffer is released here.
+ */
+public final class UdpSocket {
+  private static final int MAX_SEGMENTS = 48;
+
+  private final Channel channel;
+  private final ChannelFuture ready;
+  private volatile boolean segments = Transport.canSegment();
+
+  /** Takes what arrives, on the socket's event loop. */
+  public interface Receiver {
+    /** Takes a datagram, whose bytes are valid only during this call. */
+    void receive(Slice datagram, InetSocketAddress from);
+
+    /** Says that all that was waiting has been read. */
+    default void caughtUp() {}
+
+    /** Takes the network's report of a failure, such as a closed port. Anyone can forge one. */
+    default void failed(Throwable cause) {}
+  }
+
+  private UdpSocket(ChannelFuture ready) {
+    this.channel = ready.channel();
+    this.ready = ready;
+  }
+
+  /**
+   * Listens on an address, and waits until it does.
+   *
+   * @throws GrapheneException if the address cannot be had
+   */
+  public static UdpSocket bind(EventLoop loop, Address address, Receiver receiver) {
+    Channel bound = Transport.bind(Transport.datagrams(loop).handler(new Reads(receiver)), address);
+    return new UdpSocket(bound.newSucceededFuture());
+  }
+
+  /** Opens a socket that speaks with one address. Call it on the loop. It can send at once. */
+  public static UdpSocket connect(EventLoop loop, InetSocketAddress peer, Receiver receiver) {
+    ChannelFuture registered = Transport.datagrams(loop).handler(new Reads(receiver)).register();
+    return new UdpSocket(registered.isSuccess() ? registered.channel().connect(peer) : registered);
+  }
+
+  /** Returns why the socket could not be opened, if it could not. */
+  public @Nullable Throwable failure() {
+    return ready.cause();
+  }
+
+  public Channel channel() {
+    return channel;
+  }
+
+  public void close() {
+    if (channel.isRegistered()) {
+      var unused = channel.close();
+    }
+  }
+
+  /** Returns a new way to send, for the use of one thread. */
+  public Sender sender() {
+    return new Sender();
+  }
+
+  /** Gathers datagrams of one size for one address. */
+  public final class Sender {
+    private @Nullable ByteBuf run;
+    private @Nullable InetSocketAddress runTo;
+    private int segment;
+    private boolean unflushed;
+
+    /** Copies a datagram. Like the network, it drops one that finds the socket's queue full. */
+    public void send(Slice datagram, InetSocketAddress to) {
+      int length = datagram.length();
+      if (run != null && (length > segment || !to.equals(runTo))) {
+        endRun();
+      }
+      if (run == null) {
+        boolean bulk = segments && length == Packet.MAX;
+        run = channel.alloc().ioBuffer(bulk ? MAX_SEGMENTS * length : length);
+        runTo = to;
+        segment = length;
+      }
+      run.writeBytes(datagram.array(), datagram.offset(), length);
+      if (length < segment || !run.isWritable(Math.max(1, segment))) {
+        boolean full = run.readableBytes() > segment;
+        endRun();
+        if (full) {
+          // The peer can work on these while the next are sealed.
+          flush();
+        }
+      }
+    }
+
+    public void flush() {
+      endRun();
+      if (unflushed) {
+        unflushed = false;
+        channel.flush();
+      }
+    }
+
+    private void endRun() {
+      ByteBuf bytes = run;
+      run = null;
+      if (bytes == null) {
+        return;
+      }
+      if (!channel.isActive() || !channel.isWritable()) {
+        bytes.release();
+        return;
+      }
+      boolean segmented = bytes.readableBytes() > segment;
+      unflushed = true;
+      channel
+          .write(
+              segmented
+                  ? new SegmentedDatagramPacket(bytes, segment, runTo)
+                  : new DatagramPacket(bytes, runTo))
+          .addListener(written -> failed(written.cause(), segmented));
+    }
+
+    private void failed(@Nullable Throwable cause, boolean segmented) {
+      if (cause != null && segmented) {
+        // Some network devices cannot segment.
+        segments = false;
+      } else if (cause != null && channel.isActive()) {
+        channel.pipeline().fireExceptionCaught(cause);
+      }
+    }
+  }
+
+  private static final class Reads extends ChannelInboundHandlerAdapter {
+    private static final ThreadLocal<byte[]> BYTES =
+        ThreadLocal.withInitial(() -> new byte[1 << 16]);
+
+    private final Receiver receiver;
+
+    Reads(Receiver receiver) {
+      this.receiver = receiver;
+    }
+
+    @Override
+    public void channelRead(ChannelHandlerContext context, Object message) {
+      DatagramPacket packet = (DatagramPacket) message;
+      Slice datagram = new Slice(BYTES.get(), 0, packet.content().readableBytes());
+      InetSocketAddress from = packet.sender();
+      packet.content().readBytes(datagram.array(), 0, datagram.length());
+      packet.release();
+      receiver.receive(datagram, from);
+    }
+
+    @Override
+    public void channelReadComplete(ChannelHandlerContext context) {
+      receiver.caughtUp();
+    }
+
+    @Override
+    public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+      if (cause instanceof IOException) {
+        receiver.failed(cause);
+      } else {
+        context.fireExceptionCaught(cause);
+      }
+    }
+  }
+}

@@ -1,0 +1,196 @@
+package io.graphene.sim;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.graphene.internal.datagram.ClientEndpoint;
+import io.graphene.internal.datagram.Endpoint;
+import io.graphene.internal.datagram.InstanceEndpoint;
+import io.graphene.internal.datagram.Packet;
+import io.graphene.internal.datagram.Port;
+import io.graphene.internal.engine.InstanceEngine;
+import io.graphene.internal.mux.Budget;
+import io.graphene.internal.wire.Slice;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.function.Predicate;
+
+/** A simulated network of datagrams between a world's instance and its clients. */
+public final class Net {
+  public static final InetSocketAddress INSTANCE = address(1, 7443);
+
+  /** Every datagram that was sent, whatever became of it. */
+  public final List<Datagram> log = new ArrayList<>();
+
+  public final List<Host> clients = new ArrayList<>();
+
+  public double loss;
+  public double duplication;
+  public Duration delay = Duration.ofMillis(1);
+
+  /** Each datagram takes up to this much longer, which reorders them. */
+  public Duration jitter = Duration.ZERO;
+
+  /** Says which datagrams to drop, beside those lost by chance. */
+  public Predicate<Datagram> drop = datagram -> false;
+
+  /** Bytes a second towards the instance, shared by all clients, or 0 for no bottleneck. */
+  public long rate;
+
+  /** How long the bottleneck's queue may grow before it drops. */
+  public Duration queue = Duration.ofMillis(20);
+
+  public int overflows;
+
+  private final VirtualTime time;
+  private final Random random;
+  private final Map<InetSocketAddress, Host> hosts = new HashMap<>();
+  private InstanceEndpoint instance;
+  private long busyUntil;
+
+  /** One datagram. */
+  public record Datagram(InetSocketAddress from, InetSocketAddress to, byte[] bytes) {
+    public boolean toInstance() {
+      return to.equals(INSTANCE);
+    }
+
+    public Packet packet() {
+      return Packet.read(Slice.of(bytes));
+    }
+  }
+
+  Net(VirtualTime time, Random random) {
+    this.time = time;
+    this.random = random;
+  }
+
+  /** Returns an address from the range that is set aside for examples. */
+  public static InetSocketAddress address(int host, int port) {
+    return new InetSocketAddress("192.0.2." + host, port);
+  }
+
+  public InstanceEndpoint instance() {
+    return instance;
+  }
+
+  /** Delivers a datagram for certain. */
+  public void inject(Datagram datagram) {
+    time.after(delay.toNanos(), () -> deliver(datagram));
+  }
+
+  /** Returns the bytes in the datagrams that match. */
+  public long bytes(Predicate<Datagram> which) {
+    return log.stream().filter(which).mapToLong(datagram -> datagram.bytes.length).sum();
+  }
+
+  void serve(InstanceEngine engine) {
+    if (hosts.containsKey(INSTANCE)) {
+      hosts.get(INSTANCE).dead = true;
+    }
+    Host host = new Host(INSTANCE);
+    instance = new InstanceEndpoint(host, engine, new Budget(64 << 20));
+    host.endpoint = instance;
+  }
+
+  ClientEndpoint newClient() {
+    Host host = new Host(address(2 + clients.size() % 200, 40_000 + clients.size()));
+    ClientEndpoint endpoint = new ClientEndpoint(host, "simulated", () -> {});
+    host.endpoint = endpoint;
+    clients.add(host);
+    return endpoint;
+  }
+
+  private void carry(Datagram datagram) {
+    assertThat(datagram.bytes.length).isLessThanOrEqualTo(Packet.MAX);
+    log.add(datagram);
+    if (drop.test(datagram) || random.nextDouble() < loss) {
+      return;
+    }
+    long wait = 0;
+    if (rate > 0 && datagram.toInstance()) {
+      long now = time.elapsed().toNanos();
+      if (busyUntil - now > queue.toNanos()) {
+        overflows++;
+        return;
+      }
+      busyUntil = Math.max(busyUntil, now) + SECONDS.toNanos(datagram.bytes.length) / rate;
+      wait = busyUntil - now;
+    }
+    for (int copies = random.nextDouble() < duplication ? 2 : 1; copies > 0; copies--) {
+      long extra = (long) (random.nextDouble() * jitter.toNanos());
+      time.after(wait + delay.toNanos() + extra, () -> deliver(datagram));
+    }
+  }
+
+  private void deliver(Datagram datagram) {
+    Host host = hosts.get(datagram.to);
+    if (host != null) {
+      host.endpoint.receive(Slice.of(datagram.bytes), datagram.from);
+    }
+  }
+
+  /** One socket. */
+  public final class Host implements Port {
+    public InetSocketAddress address;
+    public Endpoint<?> endpoint;
+
+    private Long due;
+    private boolean dead;
+
+    Host(InetSocketAddress address) {
+      moveTo(address);
+    }
+
+    /** Changes the address as a NAT would. Whatever is sent to the old one is lost. */
+    public void moveTo(InetSocketAddress next) {
+      hosts.remove(address);
+      hosts.put(next, this);
+      address = next;
+    }
+
+    @Override
+    public void send(Slice datagram, InetSocketAddress to) {
+      if (!dead) {
+        carry(new Datagram(address, to, datagram.copy()));
+      }
+    }
+
+    @Override
+    public void flush() {}
+
+    @Override
+    public String describe(InetSocketAddress peer) {
+      return peer.toString();
+    }
+
+    @Override
+    public void wakeAt(long at) {
+      if (due == null || due - at > 0) {
+        due = at;
+        time.after(
+            at - now(),
+            () -> {
+              if (due != null && due == at) {
+                due = null;
+                endpoint.wake();
+              }
+            });
+      }
+    }
+
+    @Override
+    public long now() {
+      return time.now();
+    }
+
+    @Override
+    public void execute(Runnable task) {
+      time.execute(task);
+    }
+  }
+}
