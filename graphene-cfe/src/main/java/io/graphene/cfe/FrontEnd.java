@@ -121,6 +121,8 @@ public interface FrontEnd extends AutoCloseable {
     private int maxConnections = 50_000;
     private int ioThreads = Transport.defaultThreads();
 
+    private boolean udp;
+
     private Builder() {}
 
     /**
@@ -129,6 +131,12 @@ public interface FrontEnd extends AutoCloseable {
      */
     public Builder listen(String address) {
       this.listen = Address.parse(address);
+      return this;
+    }
+
+    /** Relays UDP as well as TCP, on the same port. Every instance must listen for it too. */
+    public Builder udp() {
+      this.udp = true;
       return this;
     }
 
@@ -173,9 +181,11 @@ public interface FrontEnd extends AutoCloseable {
      * @throws GrapheneException if it cannot listen, or cannot use the file
      */
     public FrontEnd start() {
+      int flows = udp ? Bounds.udpFlows(maxConnections) : 0;
       return new FrontEndRuntime(
           new Roster(instances, file, resolver),
-          new TcpRelay.Settings(listen, ioThreads, Bounds.forConnections(maxConnections)));
+          new TcpRelay.Settings(listen, ioThreads, Bounds.forConnections(maxConnections, flows)),
+          flows);
     }
 
     private static int upTo(int most, String what, int value) {

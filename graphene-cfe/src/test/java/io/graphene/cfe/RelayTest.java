@@ -294,7 +294,8 @@ class RelayTest {
     FrontEnd bounded =
         new FrontEndRuntime(
             new Roster(List.of(address), null, Resolver.SYSTEM),
-            new TcpRelay.Settings(new Address(address.host(), 0), 1, bounds));
+            new TcpRelay.Settings(new Address(address.host(), 0), 1, bounds),
+            0);
     fleet.own(() -> bounded.shutdown(Duration.ZERO));
     return bounded;
   }

@@ -3,6 +3,7 @@ package io.graphene.client;
 import static java.util.Objects.requireNonNull;
 
 import io.graphene.ConnectionPolicy;
+import io.graphene.DatagramFlow;
 import io.graphene.EventListener;
 import io.graphene.GrapheneException;
 import io.graphene.GrapheneStream;
@@ -29,6 +30,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -83,6 +85,19 @@ public interface GrapheneClient extends AutoCloseable {
   CompletableFuture<GrapheneChannel> openChannel(Request request, ChannelHandler handler);
 
   /**
+   * Opens a flow of unreliable datagrams, and waits until the instance has accepted it. The request
+   * gives the method, the headers and the deadline for opening. Its body, if any, is the first
+   * datagram. The receiver runs on an event loop and must not block. If it throws, the flow fails.
+   *
+   * @throws GrapheneException if it does not open
+   * @throws IllegalStateException if this thread is an event loop
+   */
+  DatagramFlow openDatagrams(Request request, Consumer<byte[]> receiver);
+
+  /** Opens a flow of datagrams. The future behaves as that of {@link #sendAsync} does. */
+  CompletableFuture<DatagramFlow> openDatagramsAsync(Request request, Consumer<byte[]> receiver);
+
+  /**
    * Fails open calls and streams with {@link Reason#CLOSED}, and ends the session. First it waits,
    * for the client's timeout at most, to deliver the last bytes of streams whose output has ended.
    */
@@ -96,6 +111,7 @@ public interface GrapheneClient extends AutoCloseable {
     private @Nullable TrustAnchor pins;
     private Suite suite = Suite.DEFAULT;
     private boolean signed = true;
+    private boolean udp;
     private @Nullable ConnectionPolicy policy;
     private Duration timeout = ClientSettings.DEFAULT_TIMEOUT;
     private int maxBody = Limits.DEFAULT_MAX_BODY;
@@ -126,6 +142,12 @@ public interface GrapheneClient extends AutoCloseable {
     /** Sets the suite, which the instance must accept. The default is {@link Suite#DEFAULT}. */
     public Builder suite(Suite suite) {
       this.suite = requireNonNull(suite);
+      return this;
+    }
+
+    /** Uses UDP in place of TCP. The instance, and any front end, must listen for it. */
+    public Builder udp() {
+      this.udp = true;
       return this;
     }
 
@@ -197,7 +219,8 @@ public interface GrapheneClient extends AutoCloseable {
           clock,
           settings,
           target.addresses(),
-          Resolver.SYSTEM);
+          Resolver.SYSTEM,
+          udp);
     }
   }
 }

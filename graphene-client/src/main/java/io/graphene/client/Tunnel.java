@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.graphene.GrapheneException;
 import io.graphene.client.internal.ClientRuntime;
+import io.graphene.client.internal.DatagramTunnel;
 import io.graphene.client.internal.TunnelRuntime;
 import io.graphene.internal.netty.Address;
 import java.net.InetSocketAddress;
@@ -16,6 +17,9 @@ import java.time.Duration;
 public interface Tunnel extends AutoCloseable {
   /** The method of a tunnel's streams. A Java client may open one without a tunnel. */
   String METHOD = "tunnel";
+
+  /** The method of a tunnel's flows of datagrams. */
+  String DATAGRAM_METHOD = "tunnel.udp";
 
   /** Starts building a tunnel over a client, which the caller closes after the tunnel. */
   static Builder builder(GrapheneClient client) {
@@ -47,6 +51,7 @@ public interface Tunnel extends AutoCloseable {
     private final GrapheneClient client;
     private Address address = new Address("127.0.0.1", 0);
     private boolean remote;
+    private boolean datagrams;
 
     private Builder(GrapheneClient client) {
       this.client = requireNonNull(client);
@@ -62,6 +67,12 @@ public interface Tunnel extends AutoCloseable {
       return this;
     }
 
+    /** Listens for plain UDP in place of TCP, and carries each sender's datagrams as a flow. */
+    public Builder datagrams() {
+      this.datagrams = true;
+      return this;
+    }
+
     /** Lets it listen beyond loopback. Whoever can connect then calls as the client's identity. */
     public Builder allowRemote() {
       this.remote = true;
@@ -74,7 +85,9 @@ public interface Tunnel extends AutoCloseable {
      * @throws GrapheneException if it cannot, or if the address is not loopback and must be
      */
     public Tunnel start() {
-      return new TunnelRuntime((ClientRuntime) client, address, remote);
+      return datagrams
+          ? new DatagramTunnel((ClientRuntime) client, address, remote)
+          : new TunnelRuntime((ClientRuntime) client, address, remote);
     }
   }
 }

@@ -84,6 +84,7 @@ public interface GrapheneServer extends AutoCloseable {
     private String host = "0.0.0.0";
     private int port = 7443;
     private boolean unsigned;
+    private boolean udp;
     private Duration lifetime = Delegation.MAX_LIFETIME;
     private int maxBody = Limits.DEFAULT_MAX_BODY;
     private int maxSessions = InstanceSettings.DEFAULT_MAX_SESSIONS;
@@ -105,6 +106,12 @@ public interface GrapheneServer extends AutoCloseable {
     /** Sets the port, or picks a free one if it is 0. The default is 7443. */
     public Builder port(int port) {
       this.port = (int) inRange("the port", port, 0, 65_535);
+      return this;
+    }
+
+    /** Listens for UDP as well as TCP, on the same port. */
+    public Builder udp() {
+      this.udp = true;
       return this;
     }
 
@@ -164,6 +171,22 @@ public interface GrapheneServer extends AutoCloseable {
      */
     public Builder tunnel(TunnelTarget target) {
       routes.addTunnel(target);
+      return this;
+    }
+
+    /** Takes the unreliable datagrams of a method's flows, with a handler that must not block. */
+    public Builder handleDatagrams(String method, DatagramHandler handler) {
+      routes.addDatagrams(method, handler);
+      return this;
+    }
+
+    /**
+     * Passes the datagrams of {@link io.graphene.client.Tunnel}s on to a UDP service.
+     *
+     * @throws IllegalArgumentException if the target asks for the PROXY protocol
+     */
+    public Builder tunnelDatagrams(TunnelTarget target) {
+      routes.addDatagramTunnel(target);
       return this;
     }
 
@@ -268,7 +291,8 @@ public interface GrapheneServer extends AutoCloseable {
           new InstanceSettings(admission, lifetime, maxBody, maxSessions, maxBuffered, events),
           routes,
           new Address(host, port),
-          ioThreads);
+          ioThreads,
+          udp);
     }
 
     private static long inRange(String what, long value, long least, long most) {

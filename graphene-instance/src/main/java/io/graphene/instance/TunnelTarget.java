@@ -3,7 +3,7 @@ package io.graphene.instance;
 import io.graphene.instance.internal.Forwarding;
 import io.graphene.internal.netty.Address;
 
-/** The plain TCP service to which an instance passes its tunnels' connections. It is immutable. */
+/** The plain service to which an instance passes what its tunnels carry. It is immutable. */
 public interface TunnelTarget {
   /**
    * Returns the target at {@code HOST:PORT}, which must be on loopback.

@@ -44,6 +44,9 @@ public final class ClientOptions {
       description = "The largest request or response. Default: 16MiB.")
   private Size maxBody = new Size(Limits.DEFAULT_MAX_BODY);
 
+  @Option(names = "--udp", description = "Uses UDP, for which the instance must listen.")
+  private boolean udp;
+
   /** Returns a builder with every flag applied. */
   public GrapheneClient.Builder builder(Target target) {
     GrapheneClient.Builder builder =
@@ -53,6 +56,9 @@ public final class ClientOptions {
     member.pins().ifPresent(builder::pinnedKeys);
     if (suite != null) {
       builder.suite(suite);
+    }
+    if (udp) {
+      builder.udp();
     }
     if (unsigned) {
       builder.unsigned();
@@ -65,6 +71,10 @@ public final class ClientOptions {
 
   public MemberOptions member() {
     return member;
+  }
+
+  public boolean isUdp() {
+    return udp;
   }
 
   public boolean isUnsigned() {

@@ -85,7 +85,10 @@ public final class PingCommand extends Action {
             "resolve",
             () -> Waiting.result(host::next),
             found -> address + " is " + Address.of(found));
-    if (socket == null || step("connect", () -> connect(socket), at -> "TCP to " + at) == null) {
+    // UDP has no connection to make before the handshake.
+    if (socket == null
+        || (!options.isUdp()
+            && step("connect", () -> connect(socket), at -> "TCP to " + at) == null)) {
       return;
     }
     GrapheneClient.Builder builder = options.builder(new Target(name, List.of(address)));

@@ -50,12 +50,18 @@ public final class CfeCommand extends ServiceCommand<CfeCommand.Running> {
       description = "The count of event loops. Default: half of the cores.")
   private @Nullable Integer ioThreads;
 
+  @Option(names = "--udp", description = "Relays UDP as well, on the same port.")
+  private boolean udp;
+
   @Override
   protected Running start(Metrics metrics) {
     FrontEnd.Builder builder =
         FrontEnd.builder()
             .listen(required(listen, "--listen").toString())
             .instances(addresses().toArray(String[]::new));
+    if (udp) {
+      builder.udp();
+    }
     if (file != null) {
       builder.instancesFile(file);
     }

@@ -26,7 +26,7 @@ import picocli.CommandLine.Option;
 /** {@code graphene instance}. */
 @Command(
     name = "instance",
-    description = "Runs an instance, which echoes or stands in front of a TCP service.")
+    description = "Runs an instance, which echoes or stands in front of a plain service.")
 public final class InstanceCommand extends ServiceCommand<InstanceCommand.Running> {
   @Option(names = "--listen", paramLabel = "HOST:PORT", description = "Where to listen. Required.")
   private @Nullable Address listen;
@@ -62,8 +62,14 @@ public final class InstanceCommand extends ServiceCommand<InstanceCommand.Runnin
 
   @Option(
       names = "--allow-remote-target",
-      description = "With --target: permits one that is not on loopback, reached in plaintext.")
+      description = "Permits a target that is not on loopback, reached in plaintext.")
   private boolean remoteTarget;
+
+  @Option(
+      names = "--udp-target",
+      paramLabel = "HOST:PORT",
+      description = "Passes the datagrams of a tunnel on to this UDP service.")
+  private @Nullable Address udpTarget;
 
   @Mixin private InstanceOptions options = new InstanceOptions();
 
@@ -74,10 +80,14 @@ public final class InstanceCommand extends ServiceCommand<InstanceCommand.Runnin
     checkMode();
     GrapheneServer.Builder builder =
         options.builder(address).allow(name -> requireNonNull(admits.get()).test(name));
-    if (target == null) {
+    if (echo) {
       Echo.serve(builder, receipts);
-    } else {
-      builder.tunnel(tunnelTo(target));
+    }
+    if (target != null) {
+      builder.tunnel(proxyProtocol ? tunnelTo(target).proxyProtocol() : tunnelTo(target));
+    }
+    if (udpTarget != null) {
+      builder.tunnelDatagrams(tunnelTo(udpTarget));
     }
     GrapheneServer server = builder.eventListener(metrics.events()).start();
     metrics.gauge("sessions", "Sessions held", server::sessions);
@@ -104,10 +114,10 @@ public final class InstanceCommand extends ServiceCommand<InstanceCommand.Runnin
   }
 
   private void checkMode() {
-    if (echo == (target != null)) {
-      throw badUsage("give exactly one of --echo and --target");
+    if (echo == (target != null || udpTarget != null)) {
+      throw badUsage("give exactly one of --echo and --target (or --udp-target)");
     }
-    if (echo && (proxyProtocol || remoteTarget)) {
+    if ((target == null && proxyProtocol) || (echo && remoteTarget)) {
       throw badUsage("--proxy-protocol and --allow-remote-target need --target");
     }
     if (!echo && receipts != null) {
@@ -117,7 +127,6 @@ public final class InstanceCommand extends ServiceCommand<InstanceCommand.Runnin
 
   private TunnelTarget tunnelTo(Address address) {
     TunnelTarget tunnel = TunnelTarget.of(address.toString());
-    tunnel = proxyProtocol ? tunnel.proxyProtocol() : tunnel;
     return remoteTarget ? tunnel.allowRemote() : tunnel;
   }
 

@@ -53,12 +53,18 @@ final class InstanceOptions {
       description = "The count of event loops. Default: half of the cores.")
   private @Nullable Integer ioThreads;
 
+  @Option(names = "--udp", description = "Listens for UDP as well, on the same port.")
+  private boolean udp;
+
   /** Returns a builder with every flag applied. */
   GrapheneServer.Builder builder(Address listen) {
     GrapheneServer.Builder builder =
         GrapheneServer.builder(member.identity()).host(listen.host()).port(listen.port());
     member.pins().ifPresent(builder::pinnedKeys);
     suites.forEach(builder::suite);
+    if (udp) {
+      builder.udp();
+    }
     if (unsigned) {
       builder.permitUnsigned();
     }

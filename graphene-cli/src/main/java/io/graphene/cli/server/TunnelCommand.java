@@ -38,6 +38,11 @@ public final class TunnelCommand extends ServiceCommand<TunnelCommand.Running> {
       description = "Permits listening beyond loopback. Whoever connects acts as this identity.")
   private boolean remote;
 
+  @Option(
+      names = "--datagrams",
+      description = "Takes plaintext UDP in place of TCP, for an instance's --udp-target.")
+  private boolean datagrams;
+
   @Mixin private ClientOptions options = new ClientOptions();
 
   @Override
@@ -47,6 +52,9 @@ public final class TunnelCommand extends ServiceCommand<TunnelCommand.Running> {
         options.builder(required(target, "TARGET")).eventListener(metrics.events()).build();
     try {
       Tunnel.Builder builder = Tunnel.builder(client).listen(address.toString());
+      if (datagrams) {
+        builder.datagrams();
+      }
       Tunnel tunnel = (remote ? builder.allowRemote() : builder).start();
       KeyDirectory directory = ((ClientRuntime) client).directory();
       metrics.gauge("tunnel.connections", "Local connections being carried", tunnel::connections);

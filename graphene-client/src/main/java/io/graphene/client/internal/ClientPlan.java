@@ -6,8 +6,10 @@ import io.graphene.internal.call.Workers;
 import io.graphene.internal.engine.ClientSettings;
 import io.graphene.internal.handshake.Party;
 import io.graphene.internal.netty.Address;
+import io.graphene.internal.netty.LoopClient;
 import io.graphene.internal.netty.Resolver;
 import io.graphene.internal.netty.TcpClient;
+import io.graphene.internal.netty.UdpClient;
 import io.graphene.internal.trust.KeyDirectory;
 import java.time.Clock;
 import java.util.List;
@@ -19,7 +21,8 @@ public record ClientPlan(
     Clock clock,
     ClientSettings settings,
     List<Address> addresses,
-    Resolver resolver) {
+    Resolver resolver,
+    boolean udp) {
   private static final Executor HANDSHAKES =
       Workers.pool("graphene-handshake", Runtime.getRuntime().availableProcessors(), 10_000);
 
@@ -29,8 +32,10 @@ public record ClientPlan(
   }
 
   /** Returns a new engine on its transport, which the caller must close. */
-  public TcpClient transport() {
-    return new TcpClient(party(), settings, addresses, resolver);
+  public LoopClient transport() {
+    return udp
+        ? new UdpClient(party(), settings, addresses, resolver)
+        : new TcpClient(party(), settings, addresses, resolver);
   }
 
   /** Returns the plan for one of the addresses, with the same directory. */
@@ -38,6 +43,6 @@ public record ClientPlan(
     ClientSettings own =
         new ClientSettings(
             settings.proposal(), settings.policy(), settings.timeout(), settings.maxBody(), events);
-    return new ClientPlan(directory, clock, own, List.of(address), resolver);
+    return new ClientPlan(directory, clock, own, List.of(address), resolver, udp);
   }
 }

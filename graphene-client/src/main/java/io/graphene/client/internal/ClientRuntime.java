@@ -5,6 +5,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.graphene.DatagramFlow;
 import io.graphene.GrapheneException;
 import io.graphene.GrapheneStream;
 import io.graphene.Reason;
@@ -12,6 +13,7 @@ import io.graphene.Request;
 import io.graphene.Response;
 import io.graphene.client.GrapheneClient;
 import io.graphene.client.internal.stream.BlockingStream;
+import io.graphene.client.internal.stream.Flow;
 import io.graphene.client.internal.stream.Opening;
 import io.graphene.client.internal.stream.Pipe;
 import io.graphene.client.internal.stream.StreamChannel;
@@ -20,8 +22,8 @@ import io.graphene.internal.engine.ClientEngine;
 import io.graphene.internal.engine.ClientSettings;
 import io.graphene.internal.mux.StreamEnd;
 import io.graphene.internal.netty.Address;
+import io.graphene.internal.netty.LoopClient;
 import io.graphene.internal.netty.Resolver;
-import io.graphene.internal.netty.TcpClient;
 import io.graphene.internal.netty.Transport;
 import io.graphene.internal.trust.KeyDirectory;
 import io.graphene.internal.wire.Refusal;
@@ -36,28 +38,29 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A {@link GrapheneClient} over TCP. */
+/** A {@link GrapheneClient} over TCP or UDP. */
 public final class ClientRuntime implements GrapheneClient {
   private static final Logger LOG = LoggerFactory.getLogger(GrapheneClient.class);
 
   private final KeyDirectory directory;
-  private final TcpClient transport;
+  private final LoopClient transport;
   private final Duration timeout;
   private final Set<Pipe> pipes = ConcurrentHashMap.newKeySet();
   private boolean closed;
 
-  /** Takes ownership of the directory. */
+  /** Takes ownership of the directory, and uses TCP. */
   public ClientRuntime(
       KeyDirectory directory,
       Clock clock,
       ClientSettings settings,
       List<Address> addresses,
       Resolver resolver) {
-    this(new ClientPlan(directory, clock, settings, addresses, resolver));
+    this(new ClientPlan(directory, clock, settings, addresses, resolver, false));
   }
 
   /** Takes ownership of the plan's directory. */
@@ -94,15 +97,57 @@ public final class ClientRuntime implements GrapheneClient {
     return openAs(request, (pipe, opening) -> StreamChannel.start(pipe, opening, handler));
   }
 
+  @Override
+  public DatagramFlow openDatagrams(Request request, Consumer<byte[]> receiver) {
+    return Waiting.result(() -> openDatagramsAsync(request, receiver));
+  }
+
+  @Override
+  public CompletableFuture<DatagramFlow> openDatagramsAsync(
+      Request request, Consumer<byte[]> receiver) {
+    requireNonNull(receiver);
+    Flow flow =
+        new Flow(
+            transport,
+            request.method(),
+            request.headers(),
+            (own, datagram) -> deliver(own, datagram, receiver));
+    if (request.body().length > 0) {
+      flow.send(request.body());
+    }
+    CompletableFuture<Response> opened = submit(headOf(request), flow);
+    CompletableFuture<DatagramFlow> result = opened.thenApply(accepted -> flow);
+    var unused =
+        result.whenComplete(
+            (open, failure) -> {
+              if (failure != null) {
+                opened.cancel(false);
+                flow.close();
+              }
+            });
+    return result;
+  }
+
+  private static void deliver(Flow flow, byte[] datagram, Consumer<byte[]> receiver) {
+    try {
+      receiver.accept(datagram);
+    } catch (RuntimeException e) {
+      LOG.warn("the receiver of a flow of datagrams failed", e);
+      flow.reset(new Refusal(Reason.HANDLER_FAILED, "the client's receiver failed"));
+    }
+  }
+
+  /** The protocol opens a stream with no body. */
+  private static Request headOf(Request request) {
+    OutgoingRequest whole = (OutgoingRequest) request;
+    return new OutgoingRequest(
+        whole.method(), whole.headers(), new byte[0], whole.isIdempotent(), whole.ownTimeout());
+  }
+
   /** Opens a pipe's stream. The pipe hears of a failure as well. */
   synchronized CompletableFuture<Response> open(Request request, Pipe pipe) {
-    OutgoingRequest whole = (OutgoingRequest) request;
-    // The protocol opens a stream with no body.
-    OutgoingRequest head =
-        new OutgoingRequest(
-            whole.method(), whole.headers(), new byte[0], whole.isIdempotent(), whole.ownTimeout());
-    if (whole.body().length > 0) {
-      pipe.write(Unpooled.copiedBuffer(whole.body()));
+    if (request.body().length > 0) {
+      pipe.write(Unpooled.copiedBuffer(request.body()));
     }
     if (closed) {
       pipe.closed(wasClosed());
@@ -110,7 +155,7 @@ public final class ClientRuntime implements GrapheneClient {
       pipes.add(pipe);
       var unused = pipe.over().thenRun(() -> pipes.remove(pipe));
     }
-    return submit(head, pipe);
+    return submit(headOf(request), pipe);
   }
 
   /** Makes a call or, given an owner, opens a stream. See {@link ClientEngine#submit}. */

@@ -34,15 +34,7 @@ public final class TunnelRuntime implements Tunnel {
 
   /** Starts listening. */
   public TunnelRuntime(ClientRuntime client, Address address, boolean allowRemote) {
-    InetSocketAddress wanted = new InetSocketAddress(address.host(), address.port());
-    if (!allowRemote && !wanted.isUnresolved() && !wanted.getAddress().isLoopbackAddress()) {
-      throw new GrapheneException(
-          Reason.BAD_CONFIGURATION,
-          "anyone who can reach "
-              + address
-              + " could use this identity; listen on 127.0.0.1, or permit that with"
-              + " --allow-remote-listen (allowRemote() in Java)");
-    }
+    checkPlace(address, allowRemote);
     this.client = client;
     ServerBootstrap bootstrap =
         Transport.server(client.loop())
@@ -56,6 +48,19 @@ public final class TunnelRuntime implements Tunnel {
     Splice.configure(bootstrap::childOption);
     this.listener = Transport.bind(bootstrap, address);
     this.address = (InetSocketAddress) listener.localAddress();
+  }
+
+  /** Refuses an address beyond loopback, unless that is allowed. */
+  static void checkPlace(Address address, boolean allowRemote) {
+    InetSocketAddress wanted = new InetSocketAddress(address.host(), address.port());
+    if (!allowRemote && !wanted.isUnresolved() && !wanted.getAddress().isLoopbackAddress()) {
+      throw new GrapheneException(
+          Reason.BAD_CONFIGURATION,
+          "anyone who can reach "
+              + address
+              + " could use this identity; listen on 127.0.0.1, or permit that with"
+              + " --allow-remote-listen (allowRemote() in Java)");
+    }
   }
 
   @Override

@@ -26,6 +26,6 @@ enum Item {
   }
 
   Writer write(Writer out) {
-    return out.u8(ordinal() + 1);
+    return out.choice(ALL, this);
   }
 }

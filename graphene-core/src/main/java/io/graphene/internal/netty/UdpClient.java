@@ -12,7 +12,6 @@ import io.graphene.internal.mux.Link;
 import io.graphene.internal.wire.Slice;
 import io.netty.channel.Channel;
 import java.net.InetSocketAddress;
-import java.net.PortUnreachableException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -147,7 +146,7 @@ public final class UdpClient extends LoopClient {
       @Override
       public void failed(Throwable cause) {
         String how = Transport.describe(cause);
-        boolean refused = cause instanceof PortUnreachableException || how.contains("refused");
+        boolean refused = UdpSocket.isRefusal(cause);
         execute(
             () -> {
               if (!refused) {

@@ -1,5 +1,6 @@
 package io.graphene.internal.netty;
 
+import io.graphene.GrapheneException;
 import io.graphene.internal.datagram.Packet;
 import io.graphene.internal.wire.Slice;
 import io.netty.buffer.ByteBuf;
@@ -12,6 +13,8 @@ import io.netty.channel.socket.DatagramPacket;
 import io.netty.channel.unix.SegmentedDatagramPacket;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.net.PortUnreachableException;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class UdpSocket {
   private static final int MAX_SEGMENTS = 48;
+  private static final int PORT_TRIES = 5;
 
   private final Channel channel;
   private final ChannelFuture ready;
@@ -56,6 +60,28 @@ public final class UdpSocket {
   public static UdpSocket connect(EventLoop loop, InetSocketAddress peer, Receiver receiver) {
     ChannelFuture registered = Transport.datagrams(loop).handler(new Reads(receiver)).register();
     return new UdpSocket(registered.isSuccess() ? registered.channel().connect(peer) : registered);
+  }
+
+  /** Returns whether a failure is the network's word that nothing listens at the far end. */
+  public static boolean isRefusal(Throwable cause) {
+    return cause instanceof PortUnreachableException
+        || Transport.describe(cause).contains("refused");
+  }
+
+  /**
+   * Starts something that listens on one port for both TCP and UDP. If any port will do, it tries
+   * again when the free TCP port is taken for UDP.
+   */
+  public static <T> T onBoth(Address address, Supplier<T> start) {
+    for (int tries = address.port() == 0 ? PORT_TRIES : 1; ; tries--) {
+      try {
+        return start.get();
+      } catch (GrapheneException taken) {
+        if (tries == 1) {
+          throw taken;
+        }
+      }
+    }
   }
 
   /** Returns why the socket could not be opened, if it could not. */
@@ -98,7 +124,7 @@ public final class UdpSocket {
         segment = length;
       }
       run.writeBytes(datagram.array(), datagram.offset(), length);
-      if (length < segment || !run.isWritable(Math.max(1, segment))) {
+      if (length != Packet.MAX || !segments || !run.isWritable(segment)) {
         boolean full = run.readableBytes() > segment;
         endRun();
         if (full) {
@@ -106,6 +132,12 @@ public final class UdpSocket {
           flush();
         }
       }
+    }
+
+    /** Sends a datagram by itself. */
+    public void sendNow(Slice datagram, InetSocketAddress to) {
+      send(datagram, to);
+      flush();
     }
 
     public void flush() {

@@ -58,7 +58,7 @@ final class Forwarder implements AutoCloseable {
     this.host = new HostLookup(target.address(), resolver);
     InetSocketAddress first = host.next().exceptionally(unknown -> null).join();
     if (first != null) {
-      checkPlace(first);
+      target.checkPlace(first);
     }
     this.checker = SharedLoops.acquire();
     check().join();
@@ -133,7 +133,7 @@ final class Forwarder implements AutoCloseable {
       Consumer<String> failed) {
     var unused =
         host.next()
-            .thenApply(this::checkPlace)
+            .thenApply(target::checkPlace)
             .whenCompleteAsync(
                 (address, failure) -> {
                   if (failure != null) {
@@ -184,18 +184,6 @@ final class Forwarder implements AutoCloseable {
             .handler(new ChannelInboundHandlerAdapter());
     Splice.configure(bootstrap::option);
     return bootstrap.connect(address);
-  }
-
-  private InetSocketAddress checkPlace(InetSocketAddress address) {
-    if (!target.mayBeRemote() && !address.getAddress().isLoopbackAddress()) {
-      throw new GrapheneException(
-          Reason.BAD_CONFIGURATION,
-          "bytes would travel unencrypted to the target "
-              + target.address()
-              + "; use one on 127.0.0.1, or permit that with"
-              + " --allow-remote-target (allowRemote() in Java)");
-    }
-    return address;
   }
 
   private void cameUp() {

@@ -11,7 +11,6 @@ import io.graphene.internal.engine.InstanceEngine;
 import io.graphene.internal.engine.InstanceSettings;
 import io.graphene.internal.handshake.Party;
 import io.graphene.internal.netty.Address;
-import io.graphene.internal.netty.TcpListener;
 import io.graphene.internal.trust.KeyDirectory;
 import io.graphene.internal.wire.Health;
 import io.graphene.internal.wire.Refusal;
@@ -24,7 +23,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 
-/** A {@link GrapheneServer} over TCP. */
+/** A {@link GrapheneServer} over TCP, and perhaps UDP. */
 public final class InstanceRuntime implements GrapheneServer {
   /** The most PUBs that wait for a worker. More are told to come back. */
   private static final int HANDSHAKE_QUEUE = 1024;
@@ -38,8 +37,19 @@ public final class InstanceRuntime implements GrapheneServer {
       Workers.pool(
           "graphene-handshake", Runtime.getRuntime().availableProcessors(), HANDSHAKE_QUEUE);
   private final InstanceEngine engine;
-  private final TcpListener listener;
+  private final Listeners listener;
   private final AtomicBoolean stopped = new AtomicBoolean();
+
+  /** Starts listening for TCP alone, and takes ownership of the directory. */
+  public InstanceRuntime(
+      KeyDirectory directory,
+      Clock clock,
+      InstanceSettings settings,
+      Routes routes,
+      Address address,
+      int ioThreads) {
+    this(directory, clock, settings, routes, address, ioThreads, false);
+  }
 
   /** Starts listening, and takes ownership of the directory. */
   public InstanceRuntime(
@@ -48,7 +58,8 @@ public final class InstanceRuntime implements GrapheneServer {
       InstanceSettings settings,
       Routes routes,
       Address address,
-      int ioThreads) {
+      int ioThreads,
+      boolean udp) {
     this.directory = directory;
     try {
       this.router = routes.router();
@@ -63,7 +74,7 @@ public final class InstanceRuntime implements GrapheneServer {
     this.engine = new InstanceEngine(new Party(directory, clock, workers), settings, router);
     readyWhen(() -> true);
     try {
-      this.listener = new TcpListener(engine, address, ioThreads, TcpListener.MAX_PENDING);
+      this.listener = Listeners.start(engine, address, ioThreads, udp);
     } catch (GrapheneException e) {
       router.close();
       directory.close();
@@ -113,7 +124,7 @@ public final class InstanceRuntime implements GrapheneServer {
     }
     Refusal why = new Refusal(Reason.DRAINING, "the instance has shut down");
     listener.closeConnections(why.toException(false));
-    Waiting.until(() -> listener.openSockets() == 0, LAST_WORDS);
+    Waiting.until(() -> listener.connections() == 0, LAST_WORDS);
     router.streams().abort(why);
     listener.close();
     engine.sessions().clear();

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.graphene.client.Tunnel;
 import io.graphene.instance.AsyncHandler;
+import io.graphene.instance.DatagramHandler;
 import io.graphene.instance.Handler;
 import io.graphene.instance.StreamHandler;
 import io.graphene.instance.TunnelTarget;
@@ -57,6 +58,20 @@ public final class Routes {
   /** Adds the target of tunnels. */
   public void addTunnel(TunnelTarget target) {
     add(streams, Tunnel.METHOD, new StreamRouter.Route.Target((Forwarding) requireNonNull(target)));
+  }
+
+  /** Adds a handler for flows of datagrams. */
+  public void addDatagrams(String method, DatagramHandler handler) {
+    add(streams, method, new StreamRouter.Route.Datagrams(requireNonNull(handler)));
+  }
+
+  /** Adds the target of UDP tunnels. */
+  public void addDatagramTunnel(TunnelTarget target) {
+    Forwarding forwarding = (Forwarding) requireNonNull(target);
+    if (forwarding.sendsHeader()) {
+      throw new IllegalArgumentException("the PROXY protocol is sent only to a TCP target");
+    }
+    add(streams, Tunnel.DATAGRAM_METHOD, new StreamRouter.Route.DatagramTarget(forwarding));
   }
 
   /** Replaces the default executor of stream handlers. */

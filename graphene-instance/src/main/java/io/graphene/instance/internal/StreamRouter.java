@@ -6,9 +6,11 @@ import io.graphene.GrapheneException;
 import io.graphene.Reason;
 import io.graphene.client.Tunnel;
 import io.graphene.client.internal.stream.BlockingStream;
+import io.graphene.client.internal.stream.Flow;
 import io.graphene.client.internal.stream.Opening;
 import io.graphene.client.internal.stream.Pipe;
 import io.graphene.client.internal.stream.StreamChannel;
+import io.graphene.instance.DatagramHandler;
 import io.graphene.instance.GrapheneServer;
 import io.graphene.instance.StreamHandler;
 import io.graphene.internal.call.Workers;
@@ -40,10 +42,15 @@ final class StreamRouter implements AutoCloseable {
     record Pipeline(ChannelHandler handler) implements Route {}
 
     record Target(Forwarding target) implements Route {}
+
+    record Datagrams(DatagramHandler handler) implements Route {}
+
+    record DatagramTarget(Forwarding target) implements Route {}
   }
 
   private final Map<String, Route> routes;
   private final @Nullable Forwarder forwarder;
+  private final @Nullable DatagramForwarder datagramForwarder;
   private final Set<Pipe> served = ConcurrentHashMap.newKeySet();
 
   // Apart from the calls' pool, and with no queue: a stream may hold its thread for days.
@@ -55,6 +62,10 @@ final class StreamRouter implements AutoCloseable {
   StreamRouter(Map<String, Route> routes, @Nullable Executor executor) {
     this.routes = routes;
     this.executor = executor == null ? ownExecutor : executor;
+    this.datagramForwarder =
+        routes.get(Tunnel.DATAGRAM_METHOD) instanceof Route.DatagramTarget tunnel
+            ? new DatagramForwarder(tunnel.target())
+            : null;
     this.forwarder =
         routes.get(Tunnel.METHOD) instanceof Route.Target tunnel
             ? new Forwarder(tunnel.target(), Resolver.SYSTEM)
@@ -79,6 +90,14 @@ final class StreamRouter implements AutoCloseable {
       return;
     }
     if (!call.begin()) {
+      return;
+    }
+    if (route instanceof Route.Datagrams datagrams) {
+      call.accept(flowFor(datagrams.handler(), call));
+      return;
+    }
+    if (route instanceof Route.DatagramTarget && datagramForwarder != null) {
+      datagramForwarder.forward(call);
       return;
     }
     Pipe pipe = new Pipe(((LoopDriver) call.driver()).loop());
@@ -145,6 +164,21 @@ final class StreamRouter implements AutoCloseable {
                     channel.closeFuture().addListener(closed -> served.remove(pipe));
                   }
                 });
+  }
+
+  private static Flow flowFor(DatagramHandler handler, InstanceCall call) {
+    return new Flow(
+        call.driver(),
+        call.method(),
+        call.headers(),
+        (flow, datagram) -> {
+          try {
+            handler.receive(flow, datagram);
+          } catch (Throwable failure) {
+            Router.logFailure(call, failure);
+            flow.reset(Router.HANDLER_FAILED);
+          }
+        });
   }
 
   private static Opening opening(InstanceCall call) {

@@ -122,7 +122,8 @@ final class Cluster implements AutoCloseable {
             Clock.systemUTC(),
             settings,
             Target.parse(target(ports)).addresses(),
-            Resolver.SYSTEM);
+            Resolver.SYSTEM,
+            false);
     return closing(new FanOutRuntime(plan, bounds));
   }
 

@@ -66,6 +66,11 @@ public final class TcpRelay {
     return address;
   }
 
+  /** Returns one of its event loops, for the UDP relay to share. */
+  public EventLoop loop() {
+    return group.next();
+  }
+
   /** Returns whether a drain has begun. */
   public boolean isDraining() {
     return drained != null;

@@ -15,7 +15,7 @@ import io.graphene.internal.call.Failures;
 import io.graphene.internal.call.OutgoingRequest;
 import io.graphene.internal.handshake.Initiator;
 import io.graphene.internal.netty.Address;
-import io.graphene.internal.netty.TcpClient;
+import io.graphene.internal.netty.LoopClient;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -30,7 +30,7 @@ final class Member {
   private final CompletableFuture<Boolean> keyedByRound = new CompletableFuture<>();
   private volatile Keying keying = Keying.NONE;
   private volatile @Nullable GrapheneException closedFor;
-  private @Nullable TcpClient transport;
+  private @Nullable LoopClient transport;
   private CompletableFuture<Void> gone = completedFuture(null);
 
   Member(ClientPlan plan, int index) {
@@ -45,7 +45,7 @@ final class Member {
       share.erase();
       return completedFuture(false);
     }
-    TcpClient opened = plan.transport();
+    LoopClient opened = plan.transport();
     transport = opened;
     opened.execute(() -> opened.engine().openWith(share));
     return keyedByRound;

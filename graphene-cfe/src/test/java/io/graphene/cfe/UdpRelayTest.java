@@ -1,0 +1,114 @@
+package io.graphene.cfe;
+
+import static io.graphene.cfe.Fleet.soon;
+import static io.graphene.cfe.Fleet.who;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.graphene.ConnectionPolicy;
+import io.graphene.Request;
+import io.graphene.client.GrapheneClient;
+import io.graphene.instance.GrapheneServer;
+import io.graphene.internal.datagram.Packet;
+import io.graphene.internal.wire.Slice;
+import java.io.IOException;
+import java.net.DatagramPacket;
+import java.net.DatagramSocket;
+import java.net.InetAddress;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class UdpRelayTest {
+  private final Fleet fleet = new Fleet();
+  private final Fleet.Events events = new Fleet.Events();
+  private final GrapheneServer a = fleet.start(fleet.instanceBuilder("a").udp());
+  private final GrapheneServer b = fleet.start(fleet.instanceBuilder("b").udp());
+
+  @AfterEach
+  void stop() {
+    fleet.close();
+  }
+
+  private FrontEnd.Builder builder() {
+    return fleet.frontEndBuilder(a.port(), b.port()).udp();
+  }
+
+  private FrontEnd start(FrontEnd.Builder builder) {
+    FrontEnd frontEnd = fleet.start(builder);
+    Fleet.awaitState(frontEnd, a.port(), FrontEnd.State.READY);
+    Fleet.awaitState(frontEnd, b.port(), FrontEnd.State.READY);
+    return frontEnd;
+  }
+
+  private GrapheneClient client(ConnectionPolicy policy, int port) {
+    return fleet.own(
+        fleet.clientBuilder(port).udp().connectionPolicy(policy).eventListener(events).build());
+  }
+
+  @Test
+  void newSessionsGoRoundRobinAndReconnectionsToTheirOwner() {
+    FrontEnd frontEnd = start(builder());
+    List<String> owners = new ArrayList<>();
+    for (int i = 0; i < 4; i++) {
+      GrapheneClient client = client(ConnectionPolicy.RECONNECT, frontEnd.port());
+      String owner = who(client);
+      assertThat(List.of(who(client), who(client))).containsOnly(owner);
+      assertThat(client.send(Request.of("echo", new byte[300_000])).body().length)
+          .isEqualTo(300_000);
+      owners.add(owner);
+    }
+
+    assertThat(owners).containsExactlyInAnyOrder("a", "a", "b", "b");
+    assertThat(events.handshakes).hasValue(4);
+    assertThat(events.reconnections).hasValue(12);
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"KEEP_OPEN", "RECONNECT"})
+  void aRestartLosesNoSession(ConnectionPolicy policy) {
+    FrontEnd first = start(builder());
+    GrapheneClient client = client(policy, first.port());
+    String owner = who(client);
+
+    first.close();
+    fleet.start(builder().listen(Fleet.address(first.port())));
+
+    assertThat(who(client)).isEqualTo(owner);
+    assertThat(events.handshakes).hasValue(1);
+  }
+
+  @Test
+  void aSessionWhoseInstanceHasGoneIsReplaced() {
+    GrapheneClient client = client(ConnectionPolicy.RECONNECT, start(builder()).port());
+    String owner = who(client);
+
+    (owner.equals("a") ? a : b).shutdown(Duration.ZERO);
+
+    assertThat(client.send(Request.of("who", "").idempotent()).text()).isNotEqualTo(owner);
+  }
+
+  @Test
+  void strangersFillABoundedTableAndPushOutNoClient() throws IOException {
+    FrontEnd frontEnd = start(builder().maxConnections(8));
+    GrapheneClient client = client(ConnectionPolicy.KEEP_OPEN, frontEnd.port());
+    String owner = who(client);
+    long dealt = frontEnd.counts().newSessions();
+
+    for (int id = 0; id < 40; id++) {
+      Packet.Fragment half = new Packet.Fragment(0, 2, Slice.of(new byte[100]));
+      byte[] bytes = new Packet(0, id, null, half, null, null).encode().copy();
+      fleet
+          .own(new DatagramSocket(0, InetAddress.getLoopbackAddress()))
+          .send(new DatagramPacket(bytes, bytes.length, frontEnd.address()));
+    }
+
+    soon().until(() -> frontEnd.counts().newSessions() == dealt + 40);
+    assertThat(who(client)).isEqualTo(owner);
+    assertThat(frontEnd.counts().open()).isEqualTo(8);
+    assertThat(events.reconnections).hasValue(0);
+  }
+}
