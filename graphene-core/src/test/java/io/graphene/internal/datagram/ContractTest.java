@@ -71,7 +71,7 @@ class ContractTest {
   void callsOfAnySizeRunOnceAndComeBackToTheirOwnCallers(Link link) {
     for (int seed = 0; seed < Integer.getInteger("graphene.seeds", 18); seed++) {
       World world = link.world(seed);
-      ConnectionPolicy policy = ConnectionPolicy.values()[seed % 3];
+      ConnectionPolicy policy = List.of(ConnectionPolicy.values()).get(seed % 3);
       World.Client client = world.client(seed % 2 == 0 ? World.SIGNED : World.UNSIGNED, policy);
       Random random = new Random(seed);
       Map<Request, CompletableFuture<Response>> calls = new LinkedHashMap<>();
