@@ -1,5 +1,7 @@
 package io.graphene.testing;
 
+import java.net.InetAddress;
+
 import io.graphene.internal.netty.Address;
 import io.graphene.internal.netty.Transport;
 import io.graphene.internal.netty.UdpSocket;
@@ -27,7 +29,7 @@ public final class LossyRelay implements AutoCloseable {
   private InetSocketAddress client;
 
   public LossyRelay(int targetPort, double loss) {
-    this.target = new InetSocketAddress("127.0.0.1", targetPort);
+    this.target = new InetSocketAddress(InetAddress.getLoopbackAddress(), targetPort);
     this.loss = loss;
     changePort();
     this.front =
