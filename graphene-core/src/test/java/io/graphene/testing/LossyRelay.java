@@ -1,13 +1,12 @@
 package io.graphene.testing;
 
-import java.net.InetAddress;
-
 import io.graphene.internal.netty.Address;
 import io.graphene.internal.netty.Transport;
 import io.graphene.internal.netty.UdpSocket;
 import io.graphene.internal.wire.Slice;
 import io.netty.channel.EventLoop;
 import io.netty.channel.EventLoopGroup;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicInteger;
