@@ -67,6 +67,25 @@ class KeysTest {
   }
 
   @Test
+  void aModpSecretKeepsItsLeadingZeros() {
+    KeyShare share = KeyExchanges.generate(KeyExchange.MODP_14);
+    byte[] secret;
+    int power = 1;
+    do {
+      // Powers of the generator, 2, lie in the group.
+      secret =
+          share
+              .agree(
+                  BigIntegers.asUnsignedByteArray(
+                      256,
+                      BigInteger.TWO.modPow(
+                          BigInteger.valueOf(++power), DHStandardGroups.rfc3526_2048.getP())))
+              .expose();
+      assertThat(secret).hasSize(256);
+    } while (secret[0] != 0);
+  }
+
+  @Test
   void x25519AgreesAndRefusesPointsOfSmallOrder() {
     X25519Key one = X25519Key.generate();
     X25519Key other = X25519Key.of(X25519Key.generate().export());
