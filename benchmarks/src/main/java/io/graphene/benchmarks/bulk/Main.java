@@ -16,7 +16,7 @@ import java.util.function.ToLongFunction;
 /** Times large signed messages in two JVMs: one that hashes on one core, and one on them all. */
 public final class Main {
   private static final List<SuiteSpec> SUITES = List.of(SuiteSpec.DEFAULT, SuiteSpec.PAPER);
-  private static final List<Integer> SIZES = List.of(100, 256 << 10, 1 << 20, 4 << 20, 16 << 20);
+  private static final List<Integer> SIZES = List.of(100, 512 << 10, 1 << 20, 4 << 20, 16 << 20);
   private static final Duration CELL = Duration.ofMillis(500);
 
   private Main() {}

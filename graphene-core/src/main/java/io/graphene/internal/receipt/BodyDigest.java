@@ -22,7 +22,7 @@ public final class BodyDigest {
   public static final int CHUNK = 64 * 1024;
 
   /** Below this size, waking another thread costs more than it saves. */
-  static final int PARALLEL_FROM = 4 * CHUNK;
+  static final int PARALLEL_FROM = 6 * CHUNK;
 
   /** How many hashes the owner leaves to the helpers, which bounds its last piece of work. */
   private static final int LEAD = 16;
