@@ -7,6 +7,7 @@ import io.graphene.cfe.internal.FrontEndRuntime;
 import io.graphene.cfe.internal.pool.Roster;
 import io.graphene.cfe.internal.tcp.Bounds;
 import io.graphene.cfe.internal.tcp.TcpRelay;
+import io.graphene.internal.engine.Limits;
 import io.graphene.internal.netty.Address;
 import io.graphene.internal.netty.Resolver;
 import io.graphene.internal.netty.Transport;
@@ -157,13 +158,14 @@ public interface FrontEnd extends AutoCloseable {
      * process may not open enough files.
      */
     public Builder maxConnections(int connections) {
-      this.maxConnections = upTo(Integer.MAX_VALUE, "the connection limit", connections);
+      this.maxConnections =
+          (int) Limits.inRange("the connection limit", connections, 1, Integer.MAX_VALUE);
       return this;
     }
 
     /** Sets the count of event loops. The default is half of the cores. */
     public Builder ioThreads(int threads) {
-      this.ioThreads = upTo(1024, "the count of event loops", threads);
+      this.ioThreads = (int) Limits.inRange("the count of event loops", threads, 1, 1024);
       return this;
     }
 
@@ -186,13 +188,6 @@ public interface FrontEnd extends AutoCloseable {
           new Roster(instances, file, resolver),
           new TcpRelay.Settings(listen, ioThreads, Bounds.forConnections(maxConnections, flows)),
           flows);
-    }
-
-    private static int upTo(int most, String what, int value) {
-      if (value < 1 || value > most) {
-        throw new IllegalArgumentException(what + " must be from 1 to " + most + ", not " + value);
-      }
-      return value;
     }
   }
 }

@@ -105,7 +105,7 @@ public interface GrapheneServer extends AutoCloseable {
 
     /** Sets the port, or picks a free one if it is 0. The default is 7443. */
     public Builder port(int port) {
-      this.port = (int) inRange("the port", port, 0, 65_535);
+      this.port = (int) Limits.inRange("the port", port, 0, 65_535);
       return this;
     }
 
@@ -220,7 +220,7 @@ public interface GrapheneServer extends AutoCloseable {
     /** Sets how long a session's keys last, from 5 seconds to the default of one hour. */
     public Builder sessionLifetime(Duration lifetime) {
       long longest = Delegation.MAX_LIFETIME.toSeconds();
-      inRange(
+      Limits.inRange(
           "a session's life in seconds",
           lifetime.toSeconds(),
           Terms.MIN_LIFETIME.toSeconds(),
@@ -237,7 +237,7 @@ public interface GrapheneServer extends AutoCloseable {
 
     /** Sets the most sessions to keep. The default is 250,000. */
     public Builder maxSessions(int sessions) {
-      this.maxSessions = (int) inRange("the session limit", sessions, 1, Integer.MAX_VALUE);
+      this.maxSessions = (int) Limits.inRange("the session limit", sessions, 1, Integer.MAX_VALUE);
       return this;
     }
 
@@ -246,13 +246,13 @@ public interface GrapheneServer extends AutoCloseable {
      * Reason#OVERLOADED}. The default is a quarter of the heap, up to 1 GiB.
      */
     public Builder maxBufferedBytes(long bytes) {
-      this.maxBuffered = inRange("the buffer limit", bytes, 1, Long.MAX_VALUE);
+      this.maxBuffered = Limits.inRange("the buffer limit", bytes, 1, Long.MAX_VALUE);
       return this;
     }
 
     /** Sets the count of event loops. The default is half of the cores. */
     public Builder ioThreads(int threads) {
-      this.ioThreads = (int) inRange("the count of event loops", threads, 1, 1024);
+      this.ioThreads = (int) Limits.inRange("the count of event loops", threads, 1, 1024);
       return this;
     }
 
@@ -293,14 +293,6 @@ public interface GrapheneServer extends AutoCloseable {
           new Address(host, port),
           ioThreads,
           udp);
-    }
-
-    private static long inRange(String what, long value, long least, long most) {
-      if (value < least || value > most) {
-        throw new IllegalArgumentException(
-            what + " must be from " + least + " to " + most + ", not " + value);
-      }
-      return value;
     }
   }
 }

@@ -55,7 +55,7 @@ final class ClientCalls {
     int length = call.request.body().length;
     int limit = established.session().agreement().terms().maxBody();
     if (length > limit) {
-      engine.fail(
+      engine.ledger.fail(
           call, connection.located(Limits.tooLarge("request", length, limit).toException(false)));
       return true;
     }
@@ -64,7 +64,7 @@ final class ClientCalls {
       return false;
     }
     if (call.stream != null && !engine.budget.hasRoom(MuxStream.FIRST_WINDOW)) {
-      engine.fail(call, engine.budget.exhausted().toException(false));
+      engine.ledger.fail(call, engine.budget.exhausted().toException(false));
       return true;
     }
     Attempt attempt = new Attempt(call);
@@ -105,7 +105,7 @@ final class ClientCalls {
     if (head.body().length() > limit && !call.settled) {
       Refusal why = Limits.tooLarge("response", head.body().length(), limit);
       established.outbox.send(new Frame.Reset(head.number(), true, why));
-      engine.fail(call, why.toException(true));
+      engine.ledger.fail(call, why.toException(true));
     }
     if (head.body().whole() || !call.settled) {
       attempt.receiving = true;
@@ -137,7 +137,7 @@ final class ClientCalls {
       call.corrected = true;
       engine.resend(call);
     } else {
-      engine.fail(call, connection.located(reset.why().toException(reset.mayHaveRun())));
+      engine.ledger.fail(call, connection.located(reset.why().toException(reset.mayHaveRun())));
     }
   }
 
@@ -244,7 +244,8 @@ final class ClientCalls {
     public void deliver(byte[] body, @Nullable SignedReceipt receipt) {
       attempt.forget();
       Peer instance = established.answeringSession().peer().peer();
-      engine.complete(attempt.call, new ResponseValue(status, headers, body, instance, receipt));
+      engine.ledger.complete(
+          attempt.call, new ResponseValue(status, headers, body, instance, receipt));
     }
 
     void openStream(StreamEnd owner) {

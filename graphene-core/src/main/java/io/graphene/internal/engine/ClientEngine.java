@@ -1,7 +1,5 @@
 package io.graphene.internal.engine;
 
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
-
 import io.graphene.GrapheneException;
 import io.graphene.Reason;
 import io.graphene.Response;
@@ -22,29 +20,21 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A client: its calls, its one session, and the rule that decides which calls may be sent again.
- * {@link #submit} is safe for many threads; all else belongs to the network's thread.
+ * A client: its connections, its one session, and the rule that decides which calls may be sent
+ * again. {@link #submit} is safe for many threads; all else belongs to the network's thread.
  */
 public final class ClientEngine {
-  /** The most calls that a client holds, waiting or in flight. */
-  public static final int MAX_CALLS = 100_000;
-
   private static final int MAX_REPEATS = 3;
-
-  // Each wake-up scans the calls, so deadlines that fall close together share one.
-  private static final long DEADLINE_GRAIN = MILLISECONDS.toNanos(5);
 
   final ClientSettings settings;
   final Party party;
   final Budget budget = new Budget(Budget.defaultLimit());
+  final CallLedger ledger;
   private final Network network;
   private final Redial redial;
-  private final AtomicInteger held = new AtomicInteger();
-  private final Set<ClientCall> calls = new LinkedHashSet<>();
   private final Deque<ClientCall> waiting = new ArrayDeque<>();
 
   // Sent on a connection that was cut. The session's next ACK says which of them did not run.
@@ -63,6 +53,7 @@ public final class ClientEngine {
     this.party = party;
     this.settings = settings;
     this.network = network;
+    this.ledger = new CallLedger(settings, network);
     this.redial = new Redial(network.addresses(), network.now());
   }
 
@@ -73,14 +64,8 @@ public final class ClientEngine {
   public CompletableFuture<Response> submit(OutgoingRequest request, @Nullable StreamEnd stream) {
     Duration timeout = Objects.requireNonNullElse(request.ownTimeout(), settings.timeout());
     ClientCall call = new ClientCall(request, stream, timeout, network.now());
-    if (request.body().length > settings.maxBody()) {
-      return refused(call, Limits.tooLarge("request", request.body().length, settings.maxBody()));
-    }
-    if (held.incrementAndGet() > MAX_CALLS) {
-      held.decrementAndGet();
-      return refused(
-          call,
-          new Refusal(Reason.OVERLOADED, "the client holds its limit of " + MAX_CALLS + " calls"));
+    if (!ledger.admit(call)) {
+      return call.result;
     }
     network.execute(() -> enqueue(call));
     var unused =
@@ -106,15 +91,7 @@ public final class ClientEngine {
   public void tick() {
     long now = network.now();
     List.copyOf(connections).forEach(Connection::tick);
-    List<ClientCall> late = new ArrayList<>();
-    for (ClientCall call : calls) {
-      if (call.deadline - now <= 0) {
-        late.add(call);
-      } else {
-        network.wakeAt(now + Math.max(call.deadline - now, DEADLINE_GRAIN));
-      }
-    }
-    late.forEach(this::expire);
+    ledger.overdue(now).forEach(this::expire);
     waiting.removeIf(call -> call.settled);
     inDoubt.removeIf(call -> call.settled);
     if (!connections.isEmpty()) {
@@ -131,7 +108,7 @@ public final class ClientEngine {
       sharedPub = null;
     }
     GrapheneException why = clientClosed();
-    List.copyOf(calls).forEach(call -> fail(call, why));
+    ledger.failAll(why);
     dropSession(why);
     List.copyOf(connections).forEach(connection -> connection.close(why));
   }
@@ -154,20 +131,6 @@ public final class ClientEngine {
     }
     while (!waiting.isEmpty() && (waiting.element().settled || current.take(waiting.element()))) {
       waiting.remove();
-    }
-  }
-
-  void complete(ClientCall call, Response response) {
-    if (settle(call, null)) {
-      call.result.complete(response);
-    }
-  }
-
-  void fail(ClientCall call, GrapheneException why) {
-    if (settle(call, why.reason())) {
-      report(
-          call,
-          new GrapheneException(why.reason(), why.getMessage(), call.mayHaveRun(), why.getCause()));
     }
   }
 
@@ -198,7 +161,7 @@ public final class ClientEngine {
       if (call.number > lastRun) {
         resend(call);
       } else {
-        failUnknown(call, "its connection was cut before the response came", null);
+        ledger.failUnknown(call, "its connection was cut before the response came", null);
       }
     }
   }
@@ -282,25 +245,24 @@ public final class ClientEngine {
     if (call.number == 0 || call.number > lastRun) {
       resend(call);
     } else if (why.reason() == Reason.REVOKED || why.reason() == Reason.STALE_TRUST) {
-      fail(call, why);
+      ledger.fail(call, why);
     } else if (call.request.isIdempotent() && call.repeats < MAX_REPEATS) {
       call.repeats++;
       resend(call);
     } else if (mayAsk && lastRun == ClientConnection.Legacy.NOT_TOLD) {
       inDoubt.add(0, call);
     } else {
-      failUnknown(call, why.getMessage(), why);
+      ledger.failUnknown(call, why.getMessage(), why);
     }
   }
 
   private void enqueue(ClientCall call) {
-    calls.add(call);
+    ledger.add(call);
     if (closed) {
-      fail(call, clientClosed());
+      ledger.fail(call, clientClosed());
       return;
     }
     waiting.add(call);
-    network.wakeAt(call.deadline);
     pump();
   }
 
@@ -368,7 +330,7 @@ public final class ClientEngine {
   private void failDoubted(GrapheneException why) {
     List<ClientCall> doubted = List.copyOf(inDoubt);
     inDoubt.clear();
-    doubted.forEach(call -> failUnknown(call, why.getMessage(), why));
+    doubted.forEach(call -> ledger.failUnknown(call, why.getMessage(), why));
   }
 
   private void giveUp(GrapheneException why) {
@@ -377,13 +339,13 @@ public final class ClientEngine {
     waiting.stream()
         .filter(call -> call.startedAt - dialledAt <= 0)
         .toList()
-        .forEach(call -> fail(call, why));
+        .forEach(call -> ledger.fail(call, why));
   }
 
   private void expire(ClientCall call) {
     String late = "no response within " + call.timeout.toMillis() + " ms";
     if (call.number != 0 && call.withdraw == null) {
-      failUnknown(call, "its connection was cut, and there was " + late, null);
+      ledger.failUnknown(call, "its connection was cut, and there was " + late, null);
       return;
     }
     GrapheneException last = call.withdraw == null ? redial.lastFailure() : null;
@@ -395,42 +357,8 @@ public final class ClientEngine {
     if (!call.settled && call.withdraw != null) {
       call.withdraw.accept(why);
     }
-    fail(call, why.toException(false));
+    ledger.fail(call, why.toException(false));
     pump();
-  }
-
-  private void failUnknown(ClientCall call, String how, @Nullable Throwable cause) {
-    fail(
-        call,
-        new GrapheneException(
-            Reason.OUTCOME_UNKNOWN, "the call may or may not have run: " + how, cause));
-  }
-
-  private boolean settle(ClientCall call, @Nullable Reason failure) {
-    if (call.settled) {
-      return false;
-    }
-    call.settled = true;
-    calls.remove(call);
-    held.decrementAndGet();
-    settings.events().call(network.now() - call.startedAt, failure);
-    return true;
-  }
-
-  private CompletableFuture<Response> refused(ClientCall call, Refusal why) {
-    if (call.stream == null) {
-      report(call, why.toException(false));
-    } else {
-      network.execute(() -> report(call, why.toException(false)));
-    }
-    return call.result;
-  }
-
-  private static void report(ClientCall call, GrapheneException failure) {
-    if (call.stream != null) {
-      call.stream.closed(failure);
-    }
-    call.result.completeExceptionally(failure);
   }
 
   private static GrapheneException clientClosed() {

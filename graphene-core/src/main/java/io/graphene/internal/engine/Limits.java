@@ -18,6 +18,9 @@ public final class Limits {
   /** Calls in flight on one connection. The client holds any more back. */
   static final int CALLS_IN_FLIGHT = 1024;
 
+  /** Calls that a client holds, waiting or in flight. */
+  public static final int CALLS_HELD = 100_000;
+
   /** From opening a connection until it is authenticated. */
   static final long HANDSHAKE = SECONDS.toNanos(10);
 
@@ -32,10 +35,20 @@ public final class Limits {
    * @throws IllegalArgumentException unless it is from 0 to 1 GiB
    */
   public static int checkMaxBody(int bytes) {
-    if (bytes < 0 || bytes > 1 << 30) {
-      throw new IllegalArgumentException("the body limit must be from 0 to 1 GiB, not " + bytes);
+    return (int) inRange("the body limit in bytes", bytes, 0, 1 << 30);
+  }
+
+  /**
+   * Returns a setting after checking it.
+   *
+   * @throws IllegalArgumentException if it is out of range
+   */
+  public static long inRange(String what, long value, long least, long most) {
+    if (value < least || value > most) {
+      throw new IllegalArgumentException(
+          what + " must be from " + least + " to " + most + ", not " + value);
     }
-    return bytes;
+    return value;
   }
 
   /** Returns the refusal of a body that is past its limit. */

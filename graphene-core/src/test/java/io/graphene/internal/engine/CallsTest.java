@@ -266,8 +266,7 @@ class CallsTest {
   void aClientHoldsABoundedCountOfCalls() {
     World.Client client = world.client();
     Request request = request("");
-    var held =
-        IntStream.range(0, ClientEngine.MAX_CALLS).mapToObj(i -> client.start(request)).toList();
+    var held = IntStream.range(0, Limits.CALLS_HELD).mapToObj(i -> client.start(request)).toList();
 
     assertThat(reasonOf(() -> client.start(request).getNow(null))).isEqualTo(Reason.OVERLOADED);
     assertThat(held).noneMatch(CompletableFuture::isDone);
