@@ -17,7 +17,7 @@ import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Makes a cell's calls with one client, and checks every response. */
-final class Caller implements AutoCloseable {
+public final class Caller implements AutoCloseable {
   private static final long PATIENCE = SECONDS.toNanos(30);
 
   private final EchoServer server;
@@ -29,17 +29,22 @@ final class Caller implements AutoCloseable {
 
   /** Makes one call, after which the client has a session. */
   Caller(Cell cell, EchoServer server, InetSocketAddress address) {
+    this(cell.workload(), cell.size(), server, address);
+  }
+
+  /** Makes one call with a body of this size, after which the client has a session. */
+  public Caller(Workload workload, int size, EchoServer server, InetSocketAddress address) {
     this.server = server;
     this.client = server.newClient(address);
-    this.workload = cell.workload();
-    this.body = new byte[cell.size()];
-    new Random(cell.size()).nextBytes(body);
+    this.workload = workload;
+    this.body = new byte[size];
+    new Random(size).nextBytes(body);
     check(client.call(body).orTimeout(PATIENCE, NANOSECONDS).join());
     this.before = server.handshakes();
   }
 
   /** Calls for this long, and at least once. Returns the count of calls. */
-  long callFor(long nanos) {
+  public long callFor(long nanos) {
     long end = System.nanoTime() + nanos;
     long made = 0;
     if (workload.blocks()) {
@@ -55,7 +60,7 @@ final class Caller implements AutoCloseable {
   }
 
   /** Fails unless the calls so far made just the handshakes that a workload needs. */
-  void checkHandshakes(Workload expected) {
+  public void checkHandshakes(Workload expected) {
     Handshakes seen = server.handshakes().since(before);
     if (!seen.equals(expected.handshakes(calls))) {
       throw new IllegalStateException(calls + " calls of workload " + expected + " made " + seen);

@@ -12,11 +12,11 @@ import javax.net.ssl.TrustManagerFactory;
 import javax.net.ssl.X509ExtendedTrustManager;
 
 /** The JDK's trust in one authority, with a count of the clients that passed on an engine. */
-final class CountingTrust extends X509ExtendedTrustManager {
+public final class CountingTrust extends X509ExtendedTrustManager {
   private final X509ExtendedTrustManager jdk;
   private final AtomicLong clients = new AtomicLong();
 
-  CountingTrust(X509Certificate authority) {
+  public CountingTrust(X509Certificate authority) {
     try {
       KeyStore store = KeyStore.getInstance(KeyStore.getDefaultType());
       store.load(null, null);
@@ -29,7 +29,7 @@ final class CountingTrust extends X509ExtendedTrustManager {
     }
   }
 
-  long clientsChecked() {
+  public long clientsChecked() {
     return clients.get();
   }
 

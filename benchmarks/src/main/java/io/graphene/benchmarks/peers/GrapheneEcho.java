@@ -29,10 +29,17 @@ public final class GrapheneEcho implements EchoServer {
   private final Workload workload;
   private final Suite suite;
   private final boolean signed;
+  private final boolean udp;
   private final GrapheneServer server;
 
   /** Starts a server, with new identities for the suite. */
   public GrapheneEcho(Workload workload, Suite suite, boolean signed) {
+    this(workload, suite, signed, false);
+  }
+
+  /** Starts a server whose clients use UDP or TCP. */
+  public GrapheneEcho(Workload workload, Suite suite, boolean signed, boolean udp) {
+    this.udp = udp;
     this.service = Identity.generate("prod/orders", suite);
     this.caller = Identity.generate("prod/checkout", suite);
     this.pins = TrustAnchor.pinning(service, caller);
@@ -48,6 +55,9 @@ public final class GrapheneEcho implements EchoServer {
             .allow(caller.name())
             .suite(suite)
             .eventListener(new Counter());
+    if (udp) {
+      builder.udp();
+    }
     if (!signed) {
       builder.permitUnsigned();
     }
@@ -72,6 +82,9 @@ public final class GrapheneEcho implements EchoServer {
             .pinnedKeys(pins)
             .suite(suite)
             .connectionPolicy(workload.policy());
+    if (udp) {
+      builder.udp();
+    }
     GrapheneClient client = (signed ? builder : builder.unsigned()).build();
     return new EchoClient() {
       @Override

@@ -103,7 +103,7 @@ public final class Transport {
   }
 
   /** Returns a bootstrap for a UDP socket, which takes runs of datagrams whole where it can. */
-  static Bootstrap datagrams(EventLoop loop) {
+  public static Bootstrap datagrams(EventLoop loop) {
     ChannelFactory<Channel> factory = EPOLL ? EpollDatagramChannel::new : NioDatagramChannel::new;
     Bootstrap bootstrap =
         new Bootstrap()
@@ -121,7 +121,7 @@ public final class Transport {
   }
 
   /** Returns whether the kernel can cut one write into many datagrams. */
-  static boolean canSegment() {
+  public static boolean canSegment() {
     return EPOLL && EpollDatagramChannel.isSegmentedDatagramPacketSupported();
   }
 
