@@ -99,7 +99,7 @@ class UdpRelayTest {
     long dealt = frontEnd.counts().newSessions();
 
     for (int id = 0; id < 40; id++) {
-      Packet.Fragment half = new Packet.Fragment(0, 2, Slice.of(new byte[100]));
+      Packet.Fragment half = new Packet.Fragment(1, 2, Slice.of(new byte[100]));
       byte[] bytes = new Packet(0, id, null, half, null, null).encode().copy();
       fleet
           .own(new DatagramSocket(0, InetAddress.getLoopbackAddress()))

@@ -11,9 +11,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.graphene.ConnectionPolicy;
+import io.graphene.DatagramFlow;
+import io.graphene.GrapheneException;
 import io.graphene.GrapheneStream;
 import io.graphene.Identity;
 import io.graphene.Reason;
+import io.graphene.Request;
 import io.graphene.TrustAnchor;
 import io.graphene.cks.store.Store;
 import io.graphene.client.GrapheneClient;
@@ -71,6 +74,35 @@ class RevocationTest extends FleetTest {
       assertThatThrownBy(() -> stream.input().read()).hasStackTraceContaining("revoked");
     }
     eventually(() -> assertThat(orders.isReady()).isEqualTo(!name.equals("orders")));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"orders", "checkout"})
+  void revokingEitherNameEndsUdpSessionsAndTheirReconnection(String name) {
+    fleet.init();
+    GrapheneServer orders =
+        fleet.serve(
+            fleet
+                .echoBuilder(fleet.enrol("orders"))
+                .udp()
+                .handleDatagrams("flow", (flow, bytes) -> {}));
+    GrapheneClient.Builder builder = Fleet.clientBuilder(fleet.enrol("checkout"), orders).udp();
+    DatagramFlow flow =
+        fleet.keep(builder.build()).openDatagrams(Request.of("flow", ""), bytes -> {});
+    GrapheneClient reconnecting =
+        fleet.keep(builder.connectionPolicy(ConnectionPolicy.RECONNECT).build());
+    Fleet.call(reconnecting);
+
+    fleet.admin().revoke(name);
+
+    assertThat(flow.ended())
+        .failsWithin(Fleet.PATIENCE)
+        .withThrowableThat()
+        .withStackTraceContaining("revoked");
+    eventually(
+        () ->
+            assertThatThrownBy(() -> Fleet.call(reconnecting))
+                .isInstanceOf(GrapheneException.class));
   }
 
   @Test

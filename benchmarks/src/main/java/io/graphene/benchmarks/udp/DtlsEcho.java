@@ -1,34 +1,33 @@
 package io.graphene.benchmarks.udp;
 
-import java.util.Arrays;
-import java.io.IOException;
-import java.util.concurrent.atomic.AtomicLong;
-import java.net.InetSocketAddress;
-import java.net.SocketAddress;
-import java.util.concurrent.CompletableFuture;
-import java.net.InetAddress;
-import org.jspecify.annotations.Nullable;
-import java.nio.ByteBuffer;
-import io.graphene.internal.call.Workers;
-import java.io.UncheckedIOException;
-
 import io.graphene.benchmarks.harness.Pki;
 import io.graphene.benchmarks.peers.CountingTrust;
 import io.graphene.benchmarks.peers.EchoClient;
 import io.graphene.benchmarks.peers.EchoServer;
 import io.graphene.benchmarks.peers.Handshakes;
+import io.graphene.internal.call.Workers;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.SocketAddress;
+import java.nio.ByteBuffer;
 import java.nio.channels.ClosedChannelException;
 import java.nio.channels.DatagramChannel;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.security.cert.Certificate;
+import java.util.Arrays;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicLong;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLEngineResult.HandshakeStatus;
 import javax.net.ssl.TrustManager;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The JDK's DTLS 1.2, with mutual P-256 certificates and a connection for each call. It is spared
@@ -119,7 +118,8 @@ final class DtlsEcho implements EchoServer {
         keys.init(store, new char[0]);
         context = SSLContext.getInstance("DTLSv1.2");
         context.init(keys.getKeyManagers(), new TrustManager[] {trust}, null);
-        socket = DatagramChannel.open().bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
+        socket =
+            DatagramChannel.open().bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
       } catch (GeneralSecurityException | IOException e) {
         throw new IllegalStateException(e);
       }
@@ -140,7 +140,8 @@ final class DtlsEcho implements EchoServer {
     void shakeHands(SSLEngine engine) throws IOException {
       engine.setEnabledCipherSuites(CIPHERS);
       engine.beginHandshake();
-      for (HandshakeStatus next; (next = engine.getHandshakeStatus()) != HandshakeStatus.NOT_HANDSHAKING; ) {
+      for (HandshakeStatus next;
+          (next = engine.getHandshakeStatus()) != HandshakeStatus.NOT_HANDSHAKING; ) {
         switch (next) {
           case NEED_WRAP -> engine.wrap(empty, out);
           case NEED_TASK -> engine.getDelegatedTask().run();

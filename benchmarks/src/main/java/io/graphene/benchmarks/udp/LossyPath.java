@@ -1,15 +1,14 @@
 package io.graphene.benchmarks.udp;
 
-import java.util.concurrent.CompletableFuture;
-import io.netty.channel.EventLoopGroup;
+import io.graphene.benchmarks.peers.EchoServer;
+import io.graphene.internal.netty.Address;
+import io.graphene.internal.netty.Transport;
 import io.graphene.internal.netty.UdpSocket;
 import io.graphene.internal.wire.Slice;
-import io.graphene.internal.netty.Address;
+import io.netty.channel.EventLoopGroup;
 import java.net.InetSocketAddress;
 import java.util.Random;
-import io.graphene.internal.netty.Transport;
-
-import io.graphene.benchmarks.peers.EchoServer;
+import java.util.concurrent.CompletableFuture;
 
 /** A relay on loopback, for one client, that drops a share of the datagrams in each direction. */
 final class LossyPath implements AutoCloseable {

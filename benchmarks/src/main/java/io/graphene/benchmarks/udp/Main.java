@@ -1,16 +1,10 @@
 package io.graphene.benchmarks.udp;
 
-import java.util.function.Function;
-import java.util.Arrays;
-import io.graphene.Suite;
-import java.io.IOException;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
-import java.util.List;
-import java.time.Duration;
-import java.util.Map;
 
+import io.graphene.Suite;
 import io.graphene.benchmarks.harness.Child;
 import io.graphene.benchmarks.harness.Machine;
 import io.graphene.benchmarks.harness.Table;
@@ -18,7 +12,13 @@ import io.graphene.benchmarks.measure.Caller;
 import io.graphene.benchmarks.peers.EchoServer;
 import io.graphene.benchmarks.peers.GrapheneEcho;
 import io.graphene.benchmarks.peers.Workload;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Arrays;
 import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
 
 /** Times calls over UDP. Each peer has a JVM of its own, which holds both of its ends. */
 public final class Main {
@@ -85,26 +85,33 @@ public final class Main {
     if (arguments.length > 0) {
       Contender peer = Contender.valueOf(arguments[0]);
       List<Case> named = Arrays.stream(arguments).skip(1).map(Case::valueOf).toList();
-      (named.isEmpty() ? peer.cases() : named).forEach(each -> System.out.println(measure(peer, each)));
+      (named.isEmpty() ? peer.cases() : named)
+          .forEach(each -> System.out.println(measure(peer, each)));
       return;
     }
     Map<Contender, List<Double>> micros = new EnumMap<>(Contender.class);
     for (Contender peer : Contender.values()) {
       try (Child child = Child.java(List.of(), Main.class, peer.name())) {
-        micros.put(peer, child.awaitSuccess(Duration.ofMinutes(2)).lines().map(Double::valueOf).toList());
+        micros.put(
+            peer, child.awaitSuccess(Duration.ofMinutes(2)).lines().map(Double::valueOf).toList());
       }
     }
     System.out.println(Machine.describe() + "\n\n" + report(micros));
   }
 
   private static Table report(Map<Contender, List<Double>> micros) {
-    Table table = new Table("Workload", "Peer", "µs a call", "Over UDP, signed", "Over UDP, unsigned");
+    Table table =
+        new Table("Workload", "Peer", "µs a call", "Over UDP, signed", "Over UDP, unsigned");
     for (Case each : Case.values()) {
-      Function<Contender, Double> time = peer -> requireNonNull(micros.get(peer)).get(peer.cases().indexOf(each));
+      Function<Contender, Double> time =
+          peer -> requireNonNull(micros.get(peer)).get(peer.cases().indexOf(each));
       for (Contender peer : Contender.values()) {
         if (peer.cases().contains(each)) {
           double own = time.apply(peer);
-          table.row(each.title, peer.title, own,
+          table.row(
+              each.title,
+              peer.title,
+              own,
               Table.ratio(own / time.apply(Contender.UDP)),
               Table.ratio(own / time.apply(Contender.UDP_UNSIGNED)));
         }
@@ -117,7 +124,12 @@ public final class Main {
   private static double measure(Contender peer, Case what) {
     try (EchoServer server = peer.start(what.workload);
         LossyPath path = what.loss == 0 ? null : new LossyPath(server.address(), what.loss);
-        Caller caller = new Caller(what.workload, what.size, server, path == null ? server.address() : path.address())) {
+        Caller caller =
+            new Caller(
+                what.workload,
+                what.size,
+                server,
+                path == null ? server.address() : path.address())) {
       caller.callFor(SECONDS.toNanos(what.warmUpSeconds));
       double[] means = new double[ROUNDS];
       for (int i = 0; i < ROUNDS; i++) {

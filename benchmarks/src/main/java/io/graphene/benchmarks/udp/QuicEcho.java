@@ -1,56 +1,56 @@
 package io.graphene.benchmarks.udp;
 
-import java.util.function.Consumer;
-import io.netty.channel.Channel;
-import java.util.ArrayList;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
-import java.util.concurrent.atomic.AtomicLong;
-import io.netty.channel.ChannelHandlerContext;
-import io.netty.channel.ChannelInboundHandlerAdapter;
-import java.net.InetSocketAddress;
 import static java.util.concurrent.TimeUnit.SECONDS;
-import java.util.List;
-import io.graphene.internal.netty.Transport;
-import io.netty.channel.ChannelHandler;
-import java.util.concurrent.CompletableFuture;
-import io.netty.channel.EventLoopGroup;
-import org.jspecify.annotations.Nullable;
-import io.graphene.internal.netty.Address;
-import io.netty.buffer.ByteBuf;
-import java.nio.ByteBuffer;
 
 import io.graphene.benchmarks.harness.Pki;
-import io.graphene.benchmarks.peers.EchoServer;
+import io.graphene.benchmarks.peers.CountingTrust;
 import io.graphene.benchmarks.peers.EchoClient;
+import io.graphene.benchmarks.peers.EchoServer;
 import io.graphene.benchmarks.peers.Handshakes;
 import io.graphene.benchmarks.peers.Workload;
-import io.graphene.benchmarks.peers.CountingTrust;
-
+import io.graphene.internal.netty.Address;
+import io.graphene.internal.netty.Transport;
+import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandler;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.EventLoopGroup;
 import io.netty.channel.socket.ChannelInputShutdownReadComplete;
-import io.netty.handler.codec.quic.SegmentedDatagramPacketAllocator;
+import io.netty.handler.codec.quic.DefaultQuicStreamFrame;
 import io.netty.handler.codec.quic.EpollQuicUtils;
-import io.netty.handler.codec.quic.QuicSslContext;
-import io.netty.handler.codec.quic.QuicSslContextBuilder;
-import io.netty.handler.codec.quic.QuicServerCodecBuilder;
+import io.netty.handler.codec.quic.QuicChannel;
+import io.netty.handler.codec.quic.QuicChannelBootstrap;
+import io.netty.handler.codec.quic.QuicChannelOption;
 import io.netty.handler.codec.quic.QuicClientCodecBuilder;
 import io.netty.handler.codec.quic.QuicCodecBuilder;
-import io.netty.handler.codec.quic.QuicChannelOption;
-import io.netty.handler.codec.quic.DefaultQuicStreamFrame;
-import io.netty.handler.codec.quic.QuicChannelBootstrap;
-import io.netty.handler.codec.quic.QuicChannel;
+import io.netty.handler.codec.quic.QuicServerCodecBuilder;
+import io.netty.handler.codec.quic.QuicSslContext;
+import io.netty.handler.codec.quic.QuicSslContextBuilder;
 import io.netty.handler.codec.quic.QuicStreamChannel;
 import io.netty.handler.codec.quic.QuicStreamType;
-
+import io.netty.handler.codec.quic.SegmentedDatagramPacketAllocator;
 import io.netty.handler.ssl.ClientAuth;
 import io.netty.util.concurrent.Future;
+import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Netty's QUIC, with mutual P-256 certificates, a stream for each call, and Graphene's sockets. */
 final class QuicEcho implements EchoServer {
   private static final String PROTOCOL = "echo";
   private static final int WINDOW = 16 << 20;
   private static final SegmentedDatagramPacketAllocator SEGMENTS =
-      Transport.canSegment() ? EpollQuicUtils.newSegmentedAllocator(48) : SegmentedDatagramPacketAllocator.NONE;
+      Transport.canSegment()
+          ? EpollQuicUtils.newSegmentedAllocator(48)
+          : SegmentedDatagramPacketAllocator.NONE;
 
   private final Pki pki = Pki.generate();
   private final CountingTrust trust = new CountingTrust(pki.authority());
@@ -132,7 +132,8 @@ final class QuicEcho implements EchoServer {
   }
 
   private static void send(Channel stream, byte[] body) {
-    var unused = stream.writeAndFlush(new DefaultQuicStreamFrame(Unpooled.wrappedBuffer(body), true));
+    var unused =
+        stream.writeAndFlush(new DefaultQuicStreamFrame(Unpooled.wrappedBuffer(body), true));
   }
 
   /** Gathers a stream's bytes until its end. */
@@ -152,7 +153,8 @@ final class QuicEcho implements EchoServer {
     @Override
     public void userEventTriggered(ChannelHandlerContext context, Object event) {
       if (event instanceof ChannelInputShutdownReadComplete) {
-        ByteBuffer body = ByteBuffer.allocate(parts.stream().mapToInt(ByteBuf::readableBytes).sum());
+        ByteBuffer body =
+            ByteBuffer.allocate(parts.stream().mapToInt(ByteBuf::readableBytes).sum());
         for (ByteBuf part : parts) {
           body.put(part.nioBuffer());
           part.release();
@@ -213,7 +215,8 @@ final class QuicEcho implements EchoServer {
                 }
                 response.complete(answer);
               });
-      Future<QuicStreamChannel> stream = connection.createStream(QuicStreamType.BIDIRECTIONAL, reader);
+      Future<QuicStreamChannel> stream =
+          connection.createStream(QuicStreamType.BIDIRECTIONAL, reader);
       stream.addListener(
           opened -> {
             if (opened.isSuccess()) {

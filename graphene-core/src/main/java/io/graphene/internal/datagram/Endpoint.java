@@ -37,7 +37,7 @@ public abstract sealed class Endpoint<L extends DatagramLink>
   /** Takes a datagram, whose bytes are needed only during this call. */
   public final void receive(Slice datagram, InetSocketAddress from) {
     Packet packet = Packet.read(datagram);
-    if (packet == null) {
+    if (packet == null || !listensTo(packet)) {
       return;
     }
     L link = links.get(packet.id());
@@ -71,6 +71,11 @@ public abstract sealed class Endpoint<L extends DatagramLink>
   /** Returns the bytes held for groups that are not yet whole, or not yet released. */
   public final long bufferedBytes() {
     return budget.used();
+  }
+
+  /** Returns whether a datagram could have been meant for this side. */
+  boolean listensTo(Packet packet) {
+    return true;
   }
 
   /** Takes a datagram that belongs to no connection. */

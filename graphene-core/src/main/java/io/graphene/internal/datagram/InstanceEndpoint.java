@@ -57,6 +57,12 @@ public final class InstanceEndpoint extends Endpoint<InstanceLink> {
     return pending.size();
   }
 
+  // Two instances that answered each other's answers would never stop.
+  @Override
+  boolean listensTo(Packet packet) {
+    return packet.fragment() == null || packet.fragment().mayOpen();
+  }
+
   @Override
   void receiveStranger(Packet packet, int size, InetSocketAddress from) {
     Packet.Fragment fragment = packet.fragment();

@@ -148,12 +148,14 @@ final class InstanceLink extends DatagramLink {
         path.validate();
       }
       Packet.Have have = packet.have();
-      if (answer == null) {
-        reportAt = reportAt == null ? now + Acks.MAX_DELAY : reportAt;
-      } else if (have != null) {
+      // Nothing that an instance sends may draw its own kind in reply.
+      if (answer == null && fragment != null && reportAt == null) {
+        reportAt = now + Acks.MAX_DELAY;
+      } else if (answer != null && have != null) {
         answer.acknowledge(have.bits());
       }
-      if (answer != null && (have == null ? !fresh : have.again())) {
+      if (answer != null
+          && (have != null ? have.again() : fragment != null && fragment.index() == 0)) {
         answer.rewind();
       }
       endpoint.hold(this, fresh ? requireNonNull(fragment).bytes().length() : 0);

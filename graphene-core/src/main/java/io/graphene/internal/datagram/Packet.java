@@ -65,7 +65,16 @@ public record Packet(
 
     /** Returns whether this is all of a message of the given type. */
     public boolean isWhole(MessageType type) {
-      return count == 1 && bytes.array()[bytes.offset()] == (byte) (type.header(0) >>> 24);
+      return count == 1 && starts(type);
+    }
+
+    /** Returns whether this could be part of a PUB or RECON, and so of what a client sends. */
+    public boolean mayOpen() {
+      return index > 0 || starts(MessageType.PUB) || isWhole(MessageType.RECON);
+    }
+
+    private boolean starts(MessageType type) {
+      return index == 0 && bytes.array()[bytes.offset()] == (byte) (type.header(0) >>> 24);
     }
   }
 

@@ -82,7 +82,8 @@ final class Recovery {
     if (oldest.number < highestAcked) {
       return oldest.at + lossDelay();
     }
-    long timeout = probeTimeout();
+    // As in RFC 8985: a second record is acknowledged at once, so no delay need be allowed for.
+    long timeout = probeTimeout() - (inFlight.size() > 1 ? Acks.MAX_DELAY : 0);
     return lastSentAt
         + Math.min(timeout << Math.min(timeouts, 10), Math.max(timeout, LONGEST_BACKOFF));
   }

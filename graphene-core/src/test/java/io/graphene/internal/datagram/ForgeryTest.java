@@ -49,7 +49,7 @@ class ForgeryTest {
 
   private static Packet halfPub(long id, Slice cookie) {
     return new Packet(
-        0, id, cookie, new Packet.Fragment(0, 2, Slice.of(new byte[1150])), null, null);
+        0, id, cookie, new Packet.Fragment(1, 2, Slice.of(new byte[1150])), null, null);
   }
 
   @ParameterizedTest
@@ -211,6 +211,26 @@ class ForgeryTest {
     }
 
     assertThat(sentTo(VICTIM)).isPositive().isLessThanOrEqualTo(3L * 40 * ask.encode().length());
+  }
+
+  @Test
+  void anInstanceThatHearsItsOwnAnswersFallsSilent() {
+    world.client().call("x");
+    world.settle();
+    List<Net.Datagram> old = List.copyOf(net.log);
+    net.log.clear();
+
+    for (Net.Datagram each : old) {
+      Packet packet = each.packet();
+      toInstance(
+          Net.INSTANCE, new Packet(0, 1, null, packet.fragment(), packet.have(), packet.sealed()));
+    }
+    toInstance(Net.INSTANCE, halfPub(2, null));
+    toInstance(Net.INSTANCE, Packet.of(0, 3, new Message.ClearErr(Reason.MALFORMED)));
+    world.time.pass(Duration.ofSeconds(30));
+
+    assertThat(net.log.stream().filter(each -> each.from().equals(each.to())).count())
+        .isBetween(1L, 20L);
   }
 
   @Test

@@ -163,6 +163,6 @@ public final class UdpRelay implements UdpSocket.Receiver {
   }
 
   private static boolean isPub(Packet packet) {
-    return packet.fragment() != null && !isRecon(packet);
+    return packet.fragment() != null && packet.fragment().mayOpen() && !isRecon(packet);
   }
 }
