@@ -19,6 +19,7 @@ import io.graphene.Request;
 import io.graphene.Response;
 import io.graphene.Suite;
 import io.graphene.TrustAnchor;
+import io.graphene.client.FanOut;
 import io.graphene.client.GrapheneClient;
 import io.graphene.instance.GrapheneServer;
 import io.graphene.testing.LossyRelay;
@@ -128,6 +129,22 @@ class UdpTest {
 
       assertThat(relay.lost).hasPositiveValue();
       assertThat(relay.largest).hasValue(1200);
+    }
+  }
+
+  @Test
+  void aFanOutReachesEachInstanceOverUdp() {
+    try (LossyRelay first = new LossyRelay(pair.start(pair.echoServer().udp()).port(), 0.1);
+        LossyRelay second = new LossyRelay(pair.start(pair.echoServer().udp()).port(), 0.1)) {
+      String target = "prod/orders@127.0.0.1:" + first.port() + ",127.0.0.1:" + second.port();
+      try (FanOut fanOut = FanOut.builder(pair.client(first.port()).target(target).udp()).build()) {
+        var outcomes = fanOut.send(List.of(Request.of("echo", "a"), Request.of("echo", "b")));
+
+        assertThat(outcomes)
+            .extracting(outcome -> outcome.response().text())
+            .containsExactly("a", "b");
+        assertThat(List.of(first, second)).allMatch(relay -> relay.largest.get() > 0);
+      }
     }
   }
 
