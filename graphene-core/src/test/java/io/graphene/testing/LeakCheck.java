@@ -22,10 +22,17 @@ public final class LeakCheck implements AfterAllCallback {
           @SuppressWarnings("deprecation")
           public <T> ResourceLeakDetector<T> newResourceLeakDetector(
               Class<T> resource, int samplingInterval, long maxActive) {
-            ResourceLeakDetector<T> detector =
-                new ResourceLeakDetector<>(resource, samplingInterval);
-            detector.setLeakListener((type, records) -> LEAKS.add(type + records));
-            return detector;
+            return new ResourceLeakDetector<>(resource, samplingInterval) {
+              @Override
+              protected void reportTracedLeak(String type, String records) {
+                LEAKS.add(type + records);
+              }
+
+              @Override
+              protected void reportUntracedLeak(String type) {
+                LEAKS.add(type);
+              }
+            };
           }
         });
   }

@@ -170,6 +170,7 @@ class CodecsTest {
         new Frame.Drain(),
         new Frame.Close(number(random), random.nextBoolean(), why),
         new Frame.Renew(data),
+        new Frame.Datagram(number(random), data),
         new Frame.Datagram(7, Slice.of(new byte[] {1, 2})),
         new Frame.Rekey());
   }
