@@ -162,7 +162,8 @@ class FanOutCommandTest {
     assertThat(toBoth().with(good, good, good).run().failure(2)).contains("3 files do not match 2");
     assertThat(toBoth().with("--header", "x").run().failure(2)).contains("NAME=VALUE");
     assertThat(toBoth().with("--concurrency", 0).run().failure(2)).contains("at least 1");
-    assertThat(toBoth().with(good, "absent").run().failure(1)).contains("absent does not exist");
+    assertThat(toBoth().with(good, "absent").run().failure(1))
+        .contains("cannot use absent: there is no such file");
     assertThat(toBoth().with(good, folder).run().failure(1)).contains("is a folder");
     assertThat(toBoth().with("--max-body", 3, good, file("b", "four")).run().failure(1))
         .contains("b is past the limit of 3 bytes");

@@ -14,6 +14,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import org.junit.jupiter.api.Test;
@@ -49,7 +50,7 @@ class CodecsTest {
   void theRoundTripCoversAllSevenMessagesAndEveryFrame() {
     assertThat(messages(new Random(1))).extracting(Message::type).contains(MessageType.values());
     assertThat(frames(new Random(1)).stream().<Class<?>>map(Object::getClass))
-        .contains(Frame.class.getPermittedSubclasses());
+        .containsAll(kindsOf(Frame.class).toList());
   }
 
   @Property(tries = 200, seed = "2")
@@ -121,6 +122,12 @@ class CodecsTest {
     for (Reason reason : Reason.values()) {
       assertThat(new Reader(new Writer().reason(reason).view()).reason()).isEqualTo(reason);
     }
+  }
+
+  private static Stream<Class<?>> kindsOf(Class<?> type) {
+    return type.isSealed()
+        ? Stream.of(type.getPermittedSubclasses()).flatMap(CodecsTest::kindsOf)
+        : Stream.of(type);
   }
 
   private static Reader reader(String hex) {
