@@ -26,7 +26,7 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "bin/benchmark",
     description = "Times Graphene beside its peers on loopback, and prints Markdown.",
-    footer = "%nOther benchmarks: bin/benchmark bulk | frontend | keyserver | tunnel",
+    footer = "%nOther benchmarks: bin/benchmark bulk|fanout|frontend|keyserver|suites|tunnel|udp",
     sortOptions = false,
     usageHelpWidth = 100)
 public final class Main implements Callable<Integer> {
