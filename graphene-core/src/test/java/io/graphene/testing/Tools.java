@@ -41,15 +41,17 @@ public final class Tools {
         .map(folder -> folder.resolve(name))
         .filter(Files::isExecutable)
         .findFirst()
-        .orElseGet(
-            () -> {
-              String missing = name + " is not installed";
-              if (Boolean.getBoolean("graphene.requireTools")) {
-                throw new AssertionError(missing);
-              }
-              System.err.println("skipping a test: " + missing);
-              return abort(missing);
-            });
+        .orElseGet(() -> missing(name));
+  }
+
+  /** Skips the test for want of something or, with {@code -Dgraphene.requireTools=true}, fails. */
+  public static Path missing(String what) {
+    String missing = what + " is not installed";
+    if (Boolean.getBoolean("graphene.requireTools")) {
+      throw new AssertionError(missing);
+    }
+    System.err.println("skipping a test: " + missing);
+    return abort(missing);
   }
 
   /** Runs a program to its end, for two minutes at most. */
