@@ -2,6 +2,7 @@ package io.graphene.internal.json;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
@@ -29,6 +30,9 @@ public final class Json {
               JsonInclude.Value.construct(JsonInclude.Include.NON_NULL, JsonInclude.Include.ALWAYS))
           .build();
 
+  @JsonIgnoreProperties(ignoreUnknown = true)
+  private record Versioned(int format) {}
+
   private Json() {}
 
   /**
@@ -48,6 +52,20 @@ public final class Json {
       // Jackson's own message quotes the input, which may be a key.
       throw new GrapheneException(Reason.MALFORMED, what + " is not valid" + where(e));
     }
+  }
+
+  /**
+   * Does what {@link #read} does, for a stored value with the field {@code "format": 1}. It looks
+   * at that field first, since a later format may differ in all the others.
+   */
+  public static <T> T readStored(byte[] json, Class<T> type, String what) {
+    int format = read(json, Versioned.class, what).format();
+    if (format != 1) {
+      throw new GrapheneException(
+          Reason.UNSUPPORTED_VERSION,
+          what + " has format " + format + ", which needs a newer version of Graphene");
+    }
+    return read(json, type, what);
   }
 
   /** Writes a value on one line, in UTF-8. */
