@@ -20,7 +20,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.function.Predicate;
 
-/** A simulated network of datagrams between a world's instance and its clients. */
+/** A simulated network of datagrams between a world's instances and its clients. */
 public final class Net {
   public static final InetSocketAddress INSTANCE = address(1, 7443);
 
@@ -50,13 +50,12 @@ public final class Net {
   private final VirtualTime time;
   private final Random random;
   private final Map<InetSocketAddress, Host> hosts = new HashMap<>();
-  private InstanceEndpoint instance;
   private long busyUntil;
 
   /** One datagram. */
   public record Datagram(InetSocketAddress from, InetSocketAddress to, byte[] bytes) {
     public boolean toInstance() {
-      return to.equals(INSTANCE);
+      return to.getAddress().equals(INSTANCE.getAddress());
     }
 
     public Packet packet() {
@@ -74,8 +73,14 @@ public final class Net {
     return new InetSocketAddress("192.0.2." + host, port);
   }
 
+  /** Returns the address of a world's instance, where the first is number 0. */
+  public static InetSocketAddress addressOf(int instance) {
+    return address(1, INSTANCE.getPort() + instance);
+  }
+
+  /** Returns the first instance's endpoint. */
   public InstanceEndpoint instance() {
-    return instance;
+    return (InstanceEndpoint) hosts.get(INSTANCE).endpoint;
   }
 
   /** Delivers a datagram for certain. */
@@ -88,21 +93,17 @@ public final class Net {
     return log.stream().filter(which).mapToLong(datagram -> datagram.bytes.length).sum();
   }
 
-  void serve(InstanceEngine engine) {
-    if (hosts.containsKey(INSTANCE)) {
-      hosts.get(INSTANCE).dead = true;
-    }
-    Host host = new Host(INSTANCE);
-    instance = new InstanceEndpoint(host, engine, new Budget(64 << 20));
-    host.endpoint = instance;
+  Host serve(int instance, InstanceEngine engine) {
+    Host host = new Host(addressOf(instance));
+    host.endpoint = new InstanceEndpoint(host, engine, new Budget(64 << 20));
+    return host;
   }
 
-  ClientEndpoint newClient() {
+  Host newClient() {
     Host host = new Host(address(2 + clients.size() % 200, 40_000 + clients.size()));
-    ClientEndpoint endpoint = new ClientEndpoint(host, "simulated", () -> {});
-    host.endpoint = endpoint;
+    host.endpoint = new ClientEndpoint(host, "simulated", () -> {});
     clients.add(host);
-    return endpoint;
+    return host;
   }
 
   private void carry(Datagram datagram) {
@@ -129,20 +130,18 @@ public final class Net {
 
   private void deliver(Datagram datagram) {
     Host host = hosts.get(datagram.to);
-    if (host != null) {
+    if (host != null && !host.isDead()) {
       host.endpoint.receive(Slice.of(datagram.bytes), datagram.from);
     }
   }
 
   /** One socket. */
-  public final class Host implements Port {
+  public final class Host extends Machine implements Port {
     public InetSocketAddress address;
     public Endpoint<?> endpoint;
 
-    private Long due;
-    private boolean dead;
-
     Host(InetSocketAddress address) {
+      super(time);
       moveTo(address);
     }
 
@@ -155,7 +154,7 @@ public final class Net {
 
     @Override
     public void send(Slice datagram, InetSocketAddress to) {
-      if (!dead) {
+      if (!isDead()) {
         carry(new Datagram(address, to, datagram.copy()));
       }
     }
@@ -169,28 +168,8 @@ public final class Net {
     }
 
     @Override
-    public void wakeAt(long at) {
-      if (due == null || due - at > 0) {
-        due = at;
-        time.after(
-            at - now(),
-            () -> {
-              if (due != null && due == at) {
-                due = null;
-                endpoint.wake();
-              }
-            });
-      }
-    }
-
-    @Override
-    public long now() {
-      return time.now();
-    }
-
-    @Override
-    public void execute(Runnable task) {
-      time.execute(task);
+    void wake() {
+      endpoint.wake();
     }
   }
 }

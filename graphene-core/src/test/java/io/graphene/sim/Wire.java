@@ -20,6 +20,9 @@ public final class Wire {
   static final long LATENCY = MILLISECONDS.toNanos(1);
   private static final int BUFFER = 256 * 1024;
 
+  /** The number of the instance that it leads to. */
+  public final int address;
+
   public final End client;
   public final End instance;
 
@@ -35,7 +38,8 @@ public final class Wire {
   private final Random random;
   private final Supplier<Tap> tap;
 
-  Wire(VirtualTime time, Random random, Supplier<Tap> tap) {
+  Wire(int address, VirtualTime time, Random random, Supplier<Tap> tap) {
+    this.address = address;
     this.time = time;
     this.random = random;
     this.tap = tap;
@@ -49,8 +53,8 @@ public final class Wire {
 
   /** Resets the connection. Whatever is in flight is lost. */
   public void cut() {
-    time.execute(client::lose);
-    time.execute(instance::lose);
+    client.reset();
+    instance.reset();
   }
 
   /** Loses everything from now on, and tells neither end. */
@@ -70,10 +74,20 @@ public final class Wire {
     private boolean stalled;
     private boolean closeHidden;
     private int inFlight;
+    private long heldUntil = time.now();
 
     <C extends Connection> C drive(C driven) {
       connection = driven;
       return driven;
+    }
+
+    /** Stops driving the connection, whose process has died, and loses what is sent to it. */
+    void abandon(boolean silently) {
+      if (!silently && !closed) {
+        close();
+      }
+      connection = null;
+      closed = true;
     }
 
     public Wire wire() {
@@ -99,6 +113,16 @@ public final class Wire {
       closeHidden = true;
     }
 
+    /** Holds back, in order, all that this end sends from now until this much time has passed. */
+    public void delay(long nanos) {
+      heldUntil = time.now() + Math.max(nanos, heldUntil - time.now());
+    }
+
+    /** Resets the connection at this end alone. */
+    public void reset() {
+      time.execute(this::lose);
+    }
+
     public List<MessageType> sentTypes() {
       return sent.stream().map(Wire::typeOf).toList();
     }
@@ -107,7 +131,7 @@ public final class Wire {
     public void inject(byte[] bytes) {
       inFlight += bytes.length;
       time.after(
-          LATENCY,
+          latency(),
           () -> {
             if (!mute && bytes.length > 0) {
               other().receive(bytes);
@@ -135,7 +159,9 @@ public final class Wire {
         time.execute(
             () -> {
               flushRequested = false;
-              connection.flush();
+              if (connection != null) {
+                connection.flush();
+              }
             });
       }
     }
@@ -144,7 +170,7 @@ public final class Wire {
     public void close() {
       closed = true;
       time.after(
-          LATENCY,
+          latency(),
           () -> {
             if (!mute && !closeHidden) {
               other().lose();
@@ -160,6 +186,10 @@ public final class Wire {
     @Override
     public String remote() {
       return "simulated";
+    }
+
+    private long latency() {
+      return LATENCY + Math.max(0, heldUntil - time.now());
     }
 
     private End other() {

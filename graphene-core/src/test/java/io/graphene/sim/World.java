@@ -9,6 +9,7 @@ import io.graphene.Suite;
 import io.graphene.internal.call.OutgoingRequest;
 import io.graphene.internal.crypto.SuiteSpec;
 import io.graphene.internal.datagram.ClientEndpoint;
+import io.graphene.internal.datagram.InstanceEndpoint;
 import io.graphene.internal.engine.ClientConnection;
 import io.graphene.internal.engine.ClientEngine;
 import io.graphene.internal.engine.ClientSettings;
@@ -29,16 +30,20 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
-/** One instance and its clients, on simulated wires in virtual time. */
+/** The instances of one service and their clients, on simulated wires in virtual time. */
 public final class World {
   public static final String SERVICE = "prod/orders";
   public static final Proposal SIGNED = new Proposal(SERVICE, SuiteSpec.DEFAULT, true);
@@ -58,6 +63,10 @@ public final class World {
   public Executor workers = time;
   public Wire.Tap tap = Wire.Tap.NONE;
   public Consumer<InstanceCall> handler = call -> call.respond(Response.of(call.body()));
+
+  /** Takes each call from an instance's engine. */
+  public BiConsumer<Instance, InstanceCall> dispatch = (instance, call) -> run(call);
+
   public Admission admission =
       new Admission("prod/checkout"::equals, Set.of(SuiteSpec.DEFAULT), true, false);
   public Duration lifetime = Duration.ofHours(1);
@@ -65,7 +74,14 @@ public final class World {
   public long maxBuffered = 256 << 20;
   public Duration clientClockError = Duration.ZERO;
   public int handshakes;
+  public int reconnections;
   public boolean reachable = true;
+
+  /** How many addresses a client has. Each leads to the instance of that number. */
+  public int addresses = 1;
+
+  /** The keys of any instance that does not use {@link #instanceKeys}, by its number. */
+  public final Map<Integer, FakeDirectory> otherKeys = new HashMap<>();
 
   /** Whether the test plays the instance itself, through each wire's inbox. */
   public boolean impersonated;
@@ -76,8 +92,7 @@ public final class World {
   public final Net net;
 
   private final Random random;
-  private final List<Connection> accepted = new ArrayList<>();
-  private InstanceEngine instance;
+  private final Map<Integer, Instance> instances = new HashMap<>();
 
   public World() {
     this(1);
@@ -89,42 +104,21 @@ public final class World {
     clientKeys = new FakeDirectory("prod/checkout", rootKeys);
     instanceKeys = new FakeDirectory(SERVICE, rootKeys);
     FakeDirectory.introduce(clientKeys, instanceKeys);
-    tickInstance();
+    tickInstances();
   }
 
   public static Request request(String body) {
     return Request.of("echo", body);
   }
 
-  /** Returns the instance, which starts with the settings above when it is first needed. */
+  /** Returns the first instance. */
   public InstanceEngine instance() {
-    if (instance == null) {
-      EventListener events =
-          new EventListener() {
-            @Override
-            public void handshake(Reason failure) {
-              handshakes += failure == null ? 1 : 0;
-            }
+    return instance(0).engine;
+  }
 
-            @Override
-            public void connectionEnded(Reason reason) {
-              endings.add(reason);
-            }
-          };
-      instance =
-          new InstanceEngine(
-              party(instanceKeys, () -> Duration.ZERO),
-              new InstanceSettings(
-                  admission, lifetime, Limits.DEFAULT_MAX_BODY, maxSessions, maxBuffered, events),
-              call -> {
-                if (call.begin()) {
-                  ran.add(call);
-                  handler.accept(call);
-                }
-              });
-      net.serve(instance);
-    }
-    return instance;
+  /** Returns an instance, which starts with the settings above when it is first needed. */
+  public Instance instance(int number) {
+    return instances.computeIfAbsent(number, Instance::new);
   }
 
   /** Returns the handshake's side of an instance, for a test that plays the rest. */
@@ -135,10 +129,13 @@ public final class World {
         Terms.withNewRoute(lifetime, Limits.DEFAULT_MAX_BODY));
   }
 
-  /** Kills the instance, and with it every session. The next connection finds a new one. */
+  /** Kills the first instance, and with it every session. The next connection finds a new one. */
   public void crash() {
+    Instance old = instances.remove(0);
+    if (old != null) {
+      old.host.kill();
+    }
     wires.forEach(Wire::cut);
-    instance = null;
     if (udp) {
       instance();
     }
@@ -153,19 +150,28 @@ public final class World {
   }
 
   public Client client(Proposal proposal, ConnectionPolicy policy) {
-    return new Client(clientKeys, ClientSettings.of(proposal, policy));
+    return client(clientKeys, proposal, policy);
   }
 
   public Client client(FakeDirectory keys, Proposal proposal) {
-    return new Client(keys, ClientSettings.of(proposal, ConnectionPolicy.KEEP_OPEN));
+    return client(keys, proposal, ConnectionPolicy.KEEP_OPEN);
   }
 
-  /** Opens a wire to the instance whose client end the test works itself. */
+  public Client client(FakeDirectory keys, Proposal proposal, ConnectionPolicy policy) {
+    return new Client(keys, ClientSettings.of(proposal, policy));
+  }
+
+  /** Opens a wire to the first instance, whose client end the test works itself. */
   public Wire dial() {
-    Wire wire = new Wire(time, random, () -> tap);
+    return dial(0);
+  }
+
+  /** Opens such a wire to any instance. */
+  public Wire dial(int instance) {
+    Wire wire = new Wire(instance, time, random, () -> tap);
     wires.add(wire);
     if (!impersonated) {
-      accepted.add(wire.instance.drive(instance().accept(time, wire.instance)));
+      instance(instance).accept(wire.instance);
     }
     return wire;
   }
@@ -189,22 +195,100 @@ public final class World {
     return new Party(keys, source.withZone(ZoneOffset.UTC), task -> workers.execute(task));
   }
 
-  private void tickInstance() {
-    accepted.forEach(Connection::tick);
-    if (instance != null) {
-      net.instance().tick();
+  private void run(InstanceCall call) {
+    if (call.begin()) {
+      ran.add(call);
+      handler.accept(call);
     }
-    time.after(Limits.TICK, this::tickInstance);
+  }
+
+  private void tickInstances() {
+    List.copyOf(instances.values()).forEach(Instance::tick);
+    time.after(Limits.TICK, this::tickInstances);
+  }
+
+  /** An instance's engine, which listens on wires and for datagrams. */
+  public final class Instance implements EventListener {
+    public final int number;
+    public final InstanceEngine engine;
+    public final Net.Host host;
+    private final Map<Wire.End, Connection> accepted = new LinkedHashMap<>();
+
+    Instance(int number) {
+      this.number = number;
+      engine =
+          new InstanceEngine(
+              party(otherKeys.getOrDefault(number, instanceKeys), () -> Duration.ZERO),
+              new InstanceSettings(
+                  admission, lifetime, Limits.DEFAULT_MAX_BODY, maxSessions, maxBuffered, this),
+              call -> dispatch.accept(this, call));
+      host = net.serve(number, engine);
+    }
+
+    /** Kills it, and starts another in its place after a while. Its peers may hear nothing. */
+    public void crash(boolean silently, long downtime) {
+      host.kill();
+      accepted.keySet().forEach(end -> end.abandon(silently));
+      accepted.clear();
+      time.after(
+          downtime,
+          () -> {
+            instances.remove(number, this);
+            instance(number);
+          });
+    }
+
+    @Override
+    public void handshake(Reason failure) {
+      handshakes += failure == null ? 1 : 0;
+    }
+
+    @Override
+    public void reconnection(boolean resumed) {
+      reconnections += resumed ? 1 : 0;
+    }
+
+    @Override
+    public void connectionEnded(Reason reason) {
+      endings.add(reason);
+    }
+
+    private void accept(Wire.End end) {
+      if (!host.isDead()) {
+        accepted.put(end, end.drive(engine.accept(time, end)));
+      }
+    }
+
+    private void tick() {
+      if (!host.isDead()) {
+        accepted.keySet().removeIf(Wire.End::isClosed);
+        List.copyOf(accepted.values()).forEach(Connection::tick);
+        ((InstanceEndpoint) host.endpoint).tick();
+      }
+    }
   }
 
   /** A client's engine, and the network under it. */
-  public final class Client implements Network {
+  public final class Client extends Machine implements Network {
     public final ClientEngine engine;
-    private final ClientEndpoint datagrams = udp ? net.newClient() : null;
-    private Long wakeDue;
+
+    /** Its socket, if it uses datagrams. */
+    public final Net.Host host = udp ? net.newClient() : null;
+
+    private final List<Wire.End> ends = new ArrayList<>();
 
     Client(FakeDirectory keys, ClientSettings settings) {
+      super(time);
       engine = new ClientEngine(party(keys, () -> clientClockError), settings, this);
+    }
+
+    @Override
+    public void kill() {
+      super.kill();
+      ends.forEach(end -> end.abandon(random.nextBoolean()));
+      if (host != null) {
+        host.kill();
+      }
     }
 
     public CompletableFuture<Response> start(Request request) {
@@ -231,46 +315,29 @@ public final class World {
 
     @Override
     public int addresses() {
-      return 1;
+      return addresses;
     }
 
     @Override
     public ClientConnection connect(int address, Function<Link, ClientConnection> factory) {
-      if (datagrams != null) {
-        instance();
-        return datagrams.connect(factory, CompletableFuture.completedFuture(Net.INSTANCE));
+      if (host != null) {
+        instance(address);
+        return ((ClientEndpoint) host.endpoint)
+            .connect(factory, CompletableFuture.completedFuture(Net.addressOf(address)));
       }
-      Wire wire = reachable ? dial() : new Wire(time, random, () -> tap);
+      boolean listens = reachable && (impersonated || !instance(address).host.isDead());
+      Wire wire = listens ? dial(address) : new Wire(address, time, random, () -> tap);
       ClientConnection connection = wire.client.drive(factory.apply(wire.client));
-      time.after(
+      ends.add(wire.client);
+      after(
           Wire.LATENCY,
-          reachable ? connection::opened : () -> connection.lost(Reason.UNREACHABLE, "refused"));
+          listens ? connection::opened : () -> connection.lost(Reason.UNREACHABLE, "refused"));
       return connection;
     }
 
     @Override
-    public void wakeAt(long due) {
-      if (wakeDue == null || wakeDue - due > 0) {
-        wakeDue = due;
-        time.after(
-            due - now(),
-            () -> {
-              if (wakeDue != null && wakeDue == due) {
-                wakeDue = null;
-                engine.tick();
-              }
-            });
-      }
-    }
-
-    @Override
-    public long now() {
-      return time.now();
-    }
-
-    @Override
-    public void execute(Runnable task) {
-      time.execute(task);
+    void wake() {
+      engine.tick();
     }
   }
 }
