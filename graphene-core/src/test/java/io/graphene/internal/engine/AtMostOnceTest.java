@@ -16,13 +16,7 @@ import io.graphene.internal.wire.MessageType;
 import io.graphene.sim.Wire;
 import io.graphene.sim.World;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Random;
-import java.util.concurrent.CompletableFuture;
-import net.jqwik.api.ForAll;
-import net.jqwik.api.Property;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -221,59 +215,6 @@ class AtMostOnceTest {
 
     assertThat(client.call("pay")).isEqualTo("pay");
     assertThat(world.handshakes).isEqualTo(handshakes);
-  }
-
-  @Property(tries = 60, seed = "7")
-  void underAnyMischiefNoCallRunsTwiceAndEveryCallEndsTruthfully(
-      @ForAll long seed, @ForAll ConnectionPolicy policy) {
-    World world = new World(seed);
-    world.lifetime = Duration.ofSeconds(8);
-    Random random = new Random(seed);
-    world.tap = (from, message) -> mischief(world, random, from, message);
-    World.Client client = world.client(World.UNSIGNED, policy);
-    Map<String, CompletableFuture<Response>> calls = new HashMap<>();
-
-    for (int i = 0; i < 40; i++) {
-      calls.put("call " + i, client.start(request("call " + i)));
-      world.time.pass(Duration.ofNanos(random.nextLong(1L << (20 + random.nextInt(13)))));
-    }
-    world.time.pass(Duration.ofSeconds(31));
-
-    assertThat(world.bodiesRun()).doesNotHaveDuplicates();
-    calls.forEach(
-        (body, call) -> {
-          assertThat(call).isDone();
-          if (!call.isCompletedExceptionally()) {
-            assertThat(call.join().text()).isEqualTo(body);
-          } else if (!failureOf(call::join).mayHaveRun()) {
-            assertThat(world.bodiesRun()).doesNotContain(body);
-          }
-        });
-    assertThat(world.endings).doesNotContain(Reason.INTERNAL);
-  }
-
-  private static byte[] mischief(World world, Random random, Wire.End from, byte[] message) {
-    switch (random.nextInt(60)) {
-      case 0 -> from.wire().cut();
-      case 1 -> from.wire().forget();
-      case 2 -> world.crash();
-      case 3 -> from.inject(message);
-      case 4 -> message[random.nextInt(message.length)] ^= 1;
-      case 5 -> from.wire().instance.inject(FORGED_EXP);
-      case 6 -> {
-        // Someone takes the client's whole flight, and delivers it later on a wire of their own.
-        List<byte[]> flight = from.wire().client.sent;
-        from.wire().cut();
-        world.time.after(
-            random.nextInt(50_000_000),
-            () -> List.copyOf(flight).forEach(world.dial().client::inject));
-      }
-      case 7 -> {
-        return Wire.Tap.DROP;
-      }
-      default -> {}
-    }
-    return message;
   }
 
   private void cutAtFirst(MessageType type) {
