@@ -238,6 +238,27 @@ class RelayTest {
   }
 
   @Test
+  void atTheLimitAStrangerWhomTheInstanceTurnedAwayGivesWay() throws Exception {
+    FrontEnd small = boundedBy(new Bounds(1, 10, Duration.ofDays(1)));
+    Wire stranger = fleet.own(Wire.to(small.port())).send(recon(1));
+    instance.accept(recon(1)).socket.shutdownOutput();
+    stranger.expectEnd();
+
+    // Its place would be free by itself after ten seconds, so the refusals are counted.
+    for (int refusals = 0; !instance.hasConnections(); refusals++) {
+      assertThat(refusals).isLessThan(40);
+      long refused = small.counts().refused();
+      fleet.own(Wire.to(small.port())).send(PUB);
+      soon()
+          .pollDelay(Duration.ofMillis(200))
+          .until(() -> instance.hasConnections() || small.counts().refused() > refused);
+    }
+
+    instance.accept(PUB);
+    soon().until(() -> small.counts().open() == 1);
+  }
+
+  @Test
   void aDrainFreesThePortAndGivesNoticeBetweenTwoMessages() throws Exception {
     Wire upstream = reconnect();
     Wire witness = fleet.own(Wire.to(frontEnd.port())).send(recon(1));

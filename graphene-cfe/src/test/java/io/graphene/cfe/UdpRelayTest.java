@@ -19,9 +19,12 @@ import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
+@Execution(ExecutionMode.CONCURRENT)
 class UdpRelayTest {
   private final Fleet fleet = new Fleet();
   private final Fleet.Events events = new Fleet.Events();
@@ -98,17 +101,43 @@ class UdpRelayTest {
     String owner = who(client);
     long dealt = frontEnd.counts().newSessions();
 
-    for (int id = 0; id < 40; id++) {
+    sendStrangers(frontEnd, 40);
+
+    soon().until(() -> frontEnd.counts().newSessions() == dealt + 40);
+    assertThat(who(client)).isEqualTo(owner);
+    assertThat(frontEnd.counts().open()).isEqualTo(8);
+    assertThat(events.reconnections).hasValue(0);
+  }
+
+  @Test
+  void strangersOverUdpTakeNoPlaceFromTcp() throws IOException {
+    FrontEnd frontEnd = start(builder().maxConnections(8));
+
+    sendStrangers(frontEnd, 8);
+    soon().until(() -> frontEnd.counts().open() == 8);
+
+    assertThat(who(fleet.client(ConnectionPolicy.KEEP_OPEN, frontEnd.port()))).isIn("a", "b");
+    assertThat(frontEnd.counts().refused()).isZero();
+  }
+
+  @Test
+  void aStrangersSocketClosesLongBeforeAClients() throws IOException {
+    FrontEnd frontEnd = start(builder());
+    who(client(ConnectionPolicy.RECONNECT, frontEnd.port()));
+
+    sendStrangers(frontEnd, 8);
+
+    soon().until(() -> frontEnd.counts().open() == 9);
+    soon().until(() -> frontEnd.counts().open() == 1);
+  }
+
+  private void sendStrangers(FrontEnd frontEnd, int count) throws IOException {
+    for (int id = 0; id < count; id++) {
       Packet.Fragment half = new Packet.Fragment(1, 2, Slice.of(new byte[100]));
       byte[] bytes = new Packet(0, id, null, half, null, null).encode().copy();
       fleet
           .own(new DatagramSocket(0, InetAddress.getLoopbackAddress()))
           .send(new DatagramPacket(bytes, bytes.length, frontEnd.address()));
     }
-
-    soon().until(() -> frontEnd.counts().newSessions() == dealt + 40);
-    assertThat(who(client)).isEqualTo(owner);
-    assertThat(frontEnd.counts().open()).isEqualTo(8);
-    assertThat(events.reconnections).hasValue(0);
   }
 }

@@ -1,16 +1,12 @@
 package io.graphene.cfe.internal.pool;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.graphene.GrapheneException;
 import io.graphene.Reason;
-import io.graphene.internal.log.Text;
+import io.graphene.internal.files.Disk;
 import io.graphene.internal.log.ThrottledLog;
 import io.graphene.internal.netty.Address;
-import java.io.FileInputStream;
-import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,7 +19,6 @@ import org.slf4j.event.Level;
  */
 public final class InstancesFile {
   private static final ThrottledLog PROBLEMS = new ThrottledLog(InstancesFile.class);
-  private static final int MAX_BYTES = 1 << 20;
 
   /** Half of a list can look like a whole one, so a change counts once it has stood this long. */
   static final long SETTLE = MILLISECONDS.toNanos(900);
@@ -88,16 +83,11 @@ public final class InstancesFile {
   }
 
   private Reading read() {
-    byte[] bytes;
-    try (InputStream in = new FileInputStream(path.toFile())) {
-      bytes = in.readNBytes(MAX_BYTES + 1);
-    } catch (IOException e) {
-      return new Reading.Bad("cannot read the instances in " + e.getMessage());
+    try {
+      return parse(Disk.text(path).lines().toList());
+    } catch (GrapheneException e) {
+      return new Reading.Bad(e.getMessage());
     }
-    if (bytes.length > MAX_BYTES) {
-      return new Reading.Bad(path + " is past the limit of " + Text.size(MAX_BYTES));
-    }
-    return parse(new String(bytes, UTF_8).replace("\uFEFF", "").lines().toList());
   }
 
   private Reading parse(List<String> lines) {

@@ -6,7 +6,9 @@ import java.util.concurrent.atomic.LongAdder;
 
 /** The running figures behind {@link FrontEnd.Counts}. It is safe for many threads. */
 public final class Tally {
-  public final AtomicInteger open = new AtomicInteger();
+  // TCP connections and UDP flows are counted apart, since each has a limit of its own.
+  public final AtomicInteger connections = new AtomicInteger();
+  public final AtomicInteger flows = new AtomicInteger();
   public final AtomicInteger pending = new AtomicInteger();
   public final LongAdder newSessions = new LongAdder();
   public final LongAdder reconnections = new LongAdder();
@@ -19,7 +21,7 @@ public final class Tally {
   /** Returns the figures as they stand. */
   public FrontEnd.Counts counts() {
     return new FrontEnd.Counts(
-        open.get(),
+        connections.get() + flows.get(),
         pending.get(),
         newSessions.sum(),
         reconnections.sum(),

@@ -164,17 +164,14 @@ final class Arrival implements Leg.Owner {
       return;
     }
     deframer.trim();
-    byte[] encoded = opening.encode();
-    held = client.channel().alloc().ioBuffer(encoded.length + bytes.remaining());
-    Placement chosen;
-    if (opening instanceof Message.Recon recon) {
-      held.writeBytes(encoded);
-      chosen = new ReconPlacement(this, recon);
-    } else {
-      // A PUB may be offered to several instances, and what follows it goes only to the last.
-      chosen = new PubPlacement(this, (Message.Pub) opening);
-    }
+    // A PUB may be offered to several instances, and what follows it goes only to the last.
+    byte[] first = opening instanceof Message.Recon ? opening.encode() : new byte[0];
+    held = client.channel().alloc().ioBuffer(first.length + bytes.remaining()).writeBytes(first);
     hold(bytes);
+    Placement chosen =
+        opening instanceof Message.Recon recon
+            ? new ReconPlacement(this, recon)
+            : new PubPlacement(this, (Message.Pub) opening);
     placement = chosen;
     loop.admit();
     phase = Phase.PLACING;

@@ -38,7 +38,7 @@ final class Leg extends ChannelInboundHandlerAdapter {
     void inputEnded(Leg leg);
 
     /** Hears that the socket has closed. */
-    void closed(Leg leg);
+    default void closed(Leg leg) {}
   }
 
   private enum Output {

@@ -19,14 +19,14 @@ abstract sealed class Placement permits PubPlacement, ReconPlacement {
 
   final Arrival arrival;
   final Pool pool;
-  private final Message.Opening opening;
+  private final String id;
   private @Nullable Attempt attempt;
   private boolean cancelled;
 
   Placement(Arrival arrival, Message.Opening opening) {
     this.arrival = arrival;
     this.pool = arrival.loop.pool;
-    this.opening = opening;
+    this.id = opening.connectionId();
   }
 
   /** Makes the first attempt. */
@@ -45,7 +45,7 @@ abstract sealed class Placement permits PubPlacement, ReconPlacement {
   abstract void failed(Attempt attempt, String why);
 
   final String id() {
-    return opening.connectionId();
+    return id;
   }
 
   final void tick(long now) {
@@ -140,9 +140,6 @@ abstract sealed class Placement permits PubPlacement, ReconPlacement {
     public void inputEnded(Leg from) {
       fail("it closed the connection without an answer");
     }
-
-    @Override
-    public void closed(Leg from) {}
 
     private boolean isCurrent() {
       return equals(attempt);

@@ -19,7 +19,7 @@ import org.slf4j.event.Level;
 final class PubPlacement extends Placement {
   private static final ThrottledLog FAILOVERS = new ThrottledLog(PubPlacement.class);
 
-  private final Message.Pub pub;
+  private final byte[] pub;
   private final List<Instance> tried = new ArrayList<>();
   private Deframer answer = new Deframer();
 
@@ -28,7 +28,7 @@ final class PubPlacement extends Placement {
 
   PubPlacement(Arrival arrival, Message.Pub pub) {
     super(arrival, pub);
-    this.pub = pub;
+    this.pub = pub.encode();
   }
 
   @Override
@@ -45,7 +45,7 @@ final class PubPlacement extends Placement {
   @Override
   void connected(Attempt attempt) {
     answer = new Deframer();
-    attempt.leg.write(Unpooled.wrappedBuffer(pub.encode()));
+    attempt.leg.write(Unpooled.wrappedBuffer(pub));
     attempt.leg.flush();
   }
 
@@ -59,7 +59,7 @@ final class PubPlacement extends Placement {
       attempt.fail("it answered " + err.reason());
     } else if (message != null) {
       arrival.loop.tally.newSessions.increment();
-      arrival.loop.tally.bytesFromClients.add(pub.encode().length);
+      arrival.loop.tally.bytesFromClients.add(pub.length);
       ByteBuf said = bytes.alloc().ioBuffer().writeBytes(message.encode()).writeBytes(rest);
       settle(attempt.instance, attempt.leg, said);
     }

@@ -37,6 +37,9 @@ final class RelayLoop {
   private final long maxPendingBytes;
   private final Set<Arrival> arrivals = new LinkedHashSet<>();
   private final Set<Splice> splices = new HashSet<>();
+  // The splices that only wait for their clients to close, the oldest first.
+  private final Set<Splice> spent = new LinkedHashSet<>();
+
   private final CompletableFuture<Void> drained = new CompletableFuture<>();
   private long pendingBytes;
   private boolean draining;
@@ -95,23 +98,36 @@ final class RelayLoop {
    * @throws GrapheneException with {@link Reason#OVERLOADED} if none is free
    */
   void admit() {
-    if (tally.open.incrementAndGet() > maxConnections) {
+    if (tally.connections.incrementAndGet() <= maxConnections) {
+      return;
+    }
+    if (spent.isEmpty()) {
       unadmit();
       throw new GrapheneException(
           Reason.OVERLOADED, "connections are at their limit of " + maxConnections);
     }
+    // Otherwise strangers whom the instances have turned away could hold every place.
+    Splice oldest = spent.iterator().next();
+    spent.remove(oldest);
+    oldest.abort();
   }
 
   void unadmit() {
-    tally.open.decrementAndGet();
+    tally.connections.decrementAndGet();
   }
 
   void add(Splice splice) {
     splices.add(splice);
   }
 
+  /** Notes that a splice has passed on all that its instance will say, and so may give way. */
+  void spent(Splice splice) {
+    spent.add(splice);
+  }
+
   void remove(Splice splice) {
     splices.remove(splice);
+    spent.remove(splice);
     unadmit();
     checkDrained();
   }

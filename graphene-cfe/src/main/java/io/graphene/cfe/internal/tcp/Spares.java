@@ -82,8 +82,5 @@ final class Spares {
     public void inputEnded(Leg from) {
       discard();
     }
-
-    @Override
-    public void closed(Leg from) {}
   }
 }

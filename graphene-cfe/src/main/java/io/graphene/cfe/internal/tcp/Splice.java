@@ -73,12 +73,14 @@ final class Splice implements Leg.Owner {
 
   void tick(long now) {
     if (lingering) {
-      // Otherwise a stranger whom the instance has turned away could keep its place.
       if (now - movedAt > LINGER) {
         abort();
       }
-    } else if (moved || client.hasOutputEnded()) {
-      lingering = client.hasOutputEnded();
+    } else if (client.hasOutputEnded()) {
+      lingering = true;
+      movedAt = now;
+      loop.spent(this);
+    } else if (moved) {
       moved = false;
       movedAt = now;
     } else if (now - movedAt > loop.silence) {

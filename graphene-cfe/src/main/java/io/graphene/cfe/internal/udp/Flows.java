@@ -27,6 +27,10 @@ import org.slf4j.event.Level;
  */
 final class Flows {
   private static final long IDLE = SECONDS.toNanos(60);
+
+  /** An instance gives a handshake no longer, and a client that is in one keeps sending. */
+  private static final long UNPROVEN_IDLE = SECONDS.toNanos(10);
+
   private static final ThrottledLog LOG = new ThrottledLog(UdpRelay.class);
 
   private final EventLoop loop;
@@ -71,7 +75,7 @@ final class Flows {
       }
       unproven.put(key, flow);
       instance.opened();
-      tally.open.incrementAndGet();
+      tally.flows.incrementAndGet();
     }
     flow.usedAt = System.nanoTime();
     flow.sender.send(datagram, instance.address());
@@ -85,17 +89,19 @@ final class Flows {
     due.forEach(flow -> flow.sender.flush());
   }
 
-  void closeIdle() {
-    long now = System.nanoTime();
-    all().stream().filter(flow -> now - flow.usedAt > IDLE).forEach(Flow::close);
+  void closeIdle(long now) {
+    closeUsedBefore(now - UNPROVEN_IDLE, unproven);
+    closeUsedBefore(now - IDLE, proven);
   }
 
   void closeAll() {
-    all().forEach(Flow::close);
+    Stream.concat(unproven.values().stream(), proven.values().stream())
+        .toList()
+        .forEach(Flow::close);
   }
 
-  private List<Flow> all() {
-    return Stream.concat(unproven.values().stream(), proven.values().stream()).toList();
+  private static void closeUsedBefore(long time, Map<Key, Flow> flows) {
+    flows.values().stream().takeWhile(flow -> flow.usedAt - time < 0).toList().forEach(Flow::close);
   }
 
   private final class Flow implements UdpSocket.Receiver {
@@ -140,7 +146,7 @@ final class Flows {
         sender.flush();
         socket.close();
         key.instance.closed();
-        tally.open.decrementAndGet();
+        tally.flows.decrementAndGet();
       }
     }
   }

@@ -54,7 +54,8 @@ public final class UdpRelay implements UdpSocket.Receiver {
     this.flows = new Flows(loop, tally, maxFlows, toClients::join, this::unreachable);
     this.socket = UdpSocket.bind(loop, address, this);
     toClients.complete(socket.sender());
-    var sweep = loop.scheduleWithFixedDelay(flows::closeIdle, 5, 5, SECONDS);
+    var sweep =
+        loop.scheduleWithFixedDelay(() -> flows.closeIdle(System.nanoTime()), 1, 1, SECONDS);
     socket
         .channel()
         .closeFuture()
@@ -65,7 +66,10 @@ public final class UdpRelay implements UdpSocket.Receiver {
             });
   }
 
-  /** Frees the port. Connections go on through whichever front end takes it next. */
+  /**
+   * Frees the port. There is nothing to drain: a connection goes on through whichever front end
+   * takes the port next, or through another that its client knows.
+   */
   public void close() {
     if (socket.channel().isOpen()) {
       socket.channel().close().awaitUninterruptibly();

@@ -59,9 +59,9 @@ class InstancesFileTest {
 
   @Test
   void aFileThatCannotBeUsedSaysWhy() throws IOException {
-    assertThatThrownBy(this::open).hasMessageContaining("cannot read the instances in " + path);
+    assertThatThrownBy(this::open).hasMessageContaining("cannot read " + path);
     assertThatThrownBy(() -> open("# none\n")).hasMessageContaining("lists no instance");
-    assertThatThrownBy(() -> open(CLEAN.repeat(40_000))).hasMessageContaining("limit of 1 MiB");
+    assertThatThrownBy(() -> open(CLEAN.repeat(40_000))).hasMessageContaining("larger than 1 MiB");
     Files.writeString(path, CLEAN, UTF_16);
     assertThatThrownBy(this::open).hasMessageContaining("save it as UTF-8");
   }
