@@ -30,6 +30,11 @@ final class Child extends Running {
             .whenComplete((done, failure) -> exit.complete(process.exitValue()));
   }
 
+  @Override
+  public long pid() {
+    return process.pid();
+  }
+
   // Through the handle, since Process.destroy would also close the pipes.
   @Override
   public void terminate() {

@@ -82,9 +82,10 @@ public final class Cli {
   }
 
   /** Runs it with {@code java -jar}. */
-  public Cli fromJar(Path jar) {
+  public Cli fromJar(Path jar, String... jvmFlags) {
     launcher.add(JAVA);
     launcher.addAll(QUICK_START);
+    launcher.addAll(List.of(jvmFlags));
     launcher.addAll(List.of("-jar", jar.toString()));
     return this;
   }

@@ -42,6 +42,11 @@ final class InProcess extends Running implements Signals {
   }
 
   @Override
+  public long pid() {
+    return ProcessHandle.current().pid();
+  }
+
+  @Override
   public void terminate() {
     var unused = onStop.thenAccept(Runnable::run);
   }

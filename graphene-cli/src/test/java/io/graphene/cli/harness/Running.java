@@ -22,6 +22,9 @@ public abstract class Running implements AutoCloseable {
 
   Running() {}
 
+  /** Returns the id of the process that it runs in. */
+  public abstract long pid();
+
   /** Sends SIGTERM, and does not wait. */
   public abstract void terminate();
 

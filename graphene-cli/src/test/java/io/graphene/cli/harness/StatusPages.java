@@ -37,8 +37,20 @@ public record StatusPages(Running service) {
         .orElse(Double.NaN);
   }
 
+  /** Returns the sum of the series in a page that start with a name and hold a label's text. */
+  public static double sum(String metrics, String name, String label) {
+    return metrics
+        .lines()
+        .filter(line -> line.startsWith(name) && line.contains(label))
+        .mapToDouble(line -> Double.parseDouble(line.substring(line.lastIndexOf(' '))))
+        .reduce(Double::sum)
+        .orElseThrow(() -> new AssertionError("the metrics lack " + name + " " + label));
+  }
+
   private HttpURLConnection open(String path) throws IOException {
     URI page = URI.create("http://" + service.statusAddress() + path);
-    return (HttpURLConnection) page.toURL().openConnection(Proxy.NO_PROXY);
+    HttpURLConnection connection = (HttpURLConnection) page.toURL().openConnection(Proxy.NO_PROXY);
+    connection.setReadTimeout(60_000);
+    return connection;
   }
 }
