@@ -2,7 +2,6 @@ package io.graphene.internal.netty;
 
 import io.netty.channel.IoHandle;
 import io.netty.channel.IoHandler;
-import io.netty.channel.IoHandlerContext;
 import io.netty.channel.IoHandlerFactory;
 import io.netty.channel.IoOps;
 import io.netty.channel.IoRegistration;
@@ -16,7 +15,11 @@ import io.netty.channel.epoll.EpollIoOps;
  * never put it back, so the next write that has to wait fails with ENOENT. Here it stays in the
  * set, edge-triggered so that a hang-up cannot make the loop spin.
  */
-record HalfOpenEpoll(IoHandler epoll) implements IoHandler {
+final class HalfOpenEpoll extends ForwardingIoHandler {
+  private HalfOpenEpoll(IoHandler epoll) {
+    super(epoll);
+  }
+
   static IoHandlerFactory newFactory() {
     IoHandlerFactory factory = EpollIoHandler.newFactory();
     return executor -> new HalfOpenEpoll(factory.newHandler(executor));
@@ -24,37 +27,7 @@ record HalfOpenEpoll(IoHandler epoll) implements IoHandler {
 
   @Override
   public IoRegistration register(IoHandle handle) throws Exception {
-    return new Registration(epoll.register(handle));
-  }
-
-  @Override
-  public void initialize() {
-    epoll.initialize();
-  }
-
-  @Override
-  public int run(IoHandlerContext context) {
-    return epoll.run(context);
-  }
-
-  @Override
-  public void prepareToDestroy() {
-    epoll.prepareToDestroy();
-  }
-
-  @Override
-  public void destroy() {
-    epoll.destroy();
-  }
-
-  @Override
-  public void wakeup() {
-    epoll.wakeup();
-  }
-
-  @Override
-  public boolean isCompatible(Class<? extends IoHandle> type) {
-    return epoll.isCompatible(type);
+    return new Registration(super.register(handle));
   }
 
   private record Registration(IoRegistration real) implements IoRegistration {

@@ -75,7 +75,7 @@ public final class Transport {
     return new MultiThreadIoEventLoopGroup(
         threads,
         new DefaultThreadFactory(name, daemon),
-        EPOLL ? HalfOpenEpoll.newFactory() : NioIoHandler.newFactory());
+        BriefPolling.around(EPOLL ? HalfOpenEpoll.newFactory() : NioIoHandler.newFactory()));
   }
 
   /** Returns a bootstrap for outgoing connections, whose owner must time them out. */
