@@ -4,8 +4,8 @@ import io.graphene.Reason;
 import io.graphene.Response;
 import io.graphene.instance.AsyncHandler;
 import io.graphene.instance.GrapheneServer;
+import io.graphene.internal.call.ElasticPool;
 import io.graphene.internal.call.Failures;
-import io.graphene.internal.call.Workers;
 import io.graphene.internal.engine.Dispatcher;
 import io.graphene.internal.engine.InstanceCall;
 import io.graphene.internal.log.Text;
@@ -13,7 +13,6 @@ import io.graphene.internal.log.ThrottledLog;
 import io.graphene.internal.wire.Refusal;
 import java.util.Map;
 import java.util.concurrent.Executor;
-import java.util.concurrent.ExecutorService;
 import java.util.concurrent.RejectedExecutionException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.event.Level;
@@ -28,7 +27,7 @@ final class Router implements Dispatcher, AutoCloseable {
   private static final ThrottledLog LOG = new ThrottledLog(GrapheneServer.class);
 
   private final Map<String, Routes.Route> routes;
-  private final ExecutorService ownExecutor = Workers.pool("graphene-handler", THREADS, QUEUE);
+  private final ElasticPool ownExecutor = new ElasticPool("graphene-handler", THREADS, QUEUE);
   private final Executor executor;
   private final StreamRouter streams;
 
@@ -59,7 +58,7 @@ final class Router implements Dispatcher, AutoCloseable {
 
   @Override
   public void close() {
-    ownExecutor.shutdown();
+    ownExecutor.close();
     streams.close();
   }
 
