@@ -33,6 +33,11 @@ final class Ciphers {
       new WarmingEngine(
           new Jca("AES/GCM/NoPadding", "AES", null, iv -> new GCMParameterSpec(TAG_BITS, iv)));
 
+  private static final Engine CAMELLIA =
+      new Lightweight(() -> new EAXBlockCipher(new CamelliaEngine()));
+  private static final Engine SERPENT =
+      new Lightweight(() -> CCMBlockCipher.newInstance(new SerpentEngine()));
+
   private Ciphers() {}
 
   /** Seals or opens one text. It is safe for many threads. */
@@ -50,9 +55,8 @@ final class Ciphers {
     return switch (encryption) {
       case AES_128_GCM, AES_192_GCM, AES_256_GCM -> AES;
       case CHACHA20_POLY1305 -> ChaCha.ENGINE;
-      case CAMELLIA_256_EAX -> new Lightweight(() -> new EAXBlockCipher(new CamelliaEngine()));
-      case SERPENT_256_CCM ->
-          new Lightweight(() -> CCMBlockCipher.newInstance(new SerpentEngine()));
+      case CAMELLIA_256_EAX -> CAMELLIA;
+      case SERPENT_256_CCM -> SERPENT;
     };
   }
 

@@ -66,16 +66,25 @@ public final class SigningKey {
           VerifyingKey.decode(
               SubjectPublicKeyInfoFactory.createSubjectPublicKeyInfo(publicHalf(parsed))
                   .getEncoded());
-      KeyFactory factory = Providers.keyFactory(verifying.algorithm());
       try (Secret plain =
           new Secret(PrivateKeyInfoFactory.createPrivateKeyInfo(parsed).getEncoded())) {
-        return new SigningKey(
-            factory.generatePrivate(new PKCS8EncodedKeySpec(plain.expose())), verifying);
+        return restore(plain, verifying);
       }
     } catch (GrapheneException e) {
       throw e;
-    } catch (IOException | GeneralSecurityException | RuntimeException e) {
+    } catch (IOException | RuntimeException e) {
       throw new GrapheneException(Reason.MALFORMED, "the private key is damaged", e);
+    }
+  }
+
+  /** Loads what {@link #export} gave in this process, with none of {@link #decode}'s checks. */
+  public static SigningKey restore(Secret exported, VerifyingKey publicHalf) {
+    try {
+      KeyFactory factory = Providers.keyFactory(publicHalf.algorithm());
+      return new SigningKey(
+          factory.generatePrivate(new PKCS8EncodedKeySpec(exported.expose())), publicHalf);
+    } catch (GeneralSecurityException e) {
+      throw new IllegalStateException(e);
     }
   }
 

@@ -120,6 +120,11 @@ public record SuiteSpec(List<KeyExchange> exchanges, List<Layer> layers) impleme
     return layers.stream().map(Layer::signing).toList();
   }
 
+  /** Returns whether no PUB for this suite takes more than about a millisecond to answer. */
+  public boolean shakesHandsQuickly() {
+    return equals(DEFAULT) || equals(PAPER);
+  }
+
   /** Returns whether there is more than one family of algorithms. */
   public boolean isDiverse() {
     return layers.size() > 1;

@@ -6,6 +6,7 @@ import io.graphene.internal.mux.StreamEnd;
 import io.graphene.internal.wire.Refusal;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -17,6 +18,7 @@ final class ClientCall {
   final long startedAt;
   final Duration timeout;
   final long deadline;
+  private final int hash = ThreadLocalRandom.current().nextInt();
 
   /** Withdraws the call from the connection that has it. */
   @Nullable Consumer<Refusal> withdraw;
@@ -38,6 +40,12 @@ final class ClientCall {
     this.startedAt = now;
     this.timeout = timeout;
     this.deadline = now + timeout.toNanos();
+  }
+
+  /** The JVM takes longer over an object's first identity hash than over a small call's records. */
+  @Override
+  public int hashCode() {
+    return hash;
   }
 
   boolean mayHaveRun() {

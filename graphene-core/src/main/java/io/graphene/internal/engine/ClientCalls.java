@@ -46,6 +46,10 @@ final class ClientCalls {
     return attempts.isEmpty();
   }
 
+  int size() {
+    return attempts.size();
+  }
+
   boolean hasServed() {
     return served;
   }
@@ -162,10 +166,15 @@ final class ClientCalls {
     }
 
     @Override
+    public int hashCode() {
+      return call.hashCode();
+    }
+
+    @Override
     protected long writeHead(Writer record, Frame.Body first) {
       ClientSession session = established.session();
       OutgoingRequest request = call.request;
-      sentAt = connection.driver.now();
+      sentAt = established.outbox.flushedAt();
       call.number = session.nextCall();
       sent.put(call.number, this);
       new Frame.Call(

@@ -115,13 +115,13 @@ public final class ClientEngine {
 
   /** Moves waiting calls to a connection, and makes one if there is none. */
   void pump() {
-    long now = network.now();
     while (!waiting.isEmpty() && waiting.element().settled) {
       waiting.remove();
     }
     if (closed || (waiting.isEmpty() && inDoubt.isEmpty())) {
       return;
     }
+    long now = network.now();
     if (inDoubt.isEmpty() && session != null && isWornOut(session, now)) {
       moveOn();
     }
@@ -306,7 +306,7 @@ public final class ClientEngine {
 
   /** Returns whether a session is near its end, or rests on a root key that has since rotated. */
   boolean needsRenewal(ClientSession old, long now) {
-    KeyId used = old.agreement().own().record().id();
+    KeyId used = old.agreement().own().id();
     return old.isDueForRenewal(now) || !used.equals(party.directory().self().record().id());
   }
 

@@ -25,6 +25,9 @@ final class ClientEstablished extends Established {
   /** How long an unused connection stays open. Reconnecting is cheap. */
   private static final long UNUSED = SECONDS.toNanos(120);
 
+  /** Calls too few to be worth a second signature and system call. */
+  private static final int FEW_CALLS = 16;
+
   private final ClientConnection connection;
   private final ClientEngine engine;
   private final ClientCalls calls;
@@ -72,7 +75,7 @@ final class ClientEstablished extends Established {
     if (!calls.take(call)) {
       return false;
     }
-    usedAt = connection.driver.now();
+    usedAt = call.startedAt;
     ConnectionPolicy policy = engine.settings.policy();
     if (policy != ConnectionPolicy.KEEP_OPEN && !askedToFinish) {
       askedToFinish = true;
@@ -135,7 +138,8 @@ final class ClientEstablished extends Established {
 
   @Override
   public void flush() {
-    outbox.flush(connection.driver.now(), () -> null);
+    // Many calls leave in two halves, so that the instance works on one while we work on the other.
+    outbox.flush(connection.driver.now(), Math.max(FEW_CALLS, (calls.size() + 1) / 2), () -> null);
     closeIfRetired();
   }
 

@@ -189,7 +189,7 @@ final class InstanceCalls {
     private final boolean stream;
     private final String method;
     private final Map<String, String> headers;
-    private final long receivedAt = connection.driver.now();
+    private final long receivedAt = connection.heardAt();
     @Nullable InstanceCall call;
     @Nullable Reply reply;
 
@@ -219,7 +219,7 @@ final class InstanceCalls {
       if (!open.containsKey(number)) {
         return;
       }
-      if (connection.driver.now() - deadline > 0) {
+      if (connection.heardAt() - deadline > 0) {
         cancel(number, InstanceCall.TOO_LATE);
       } else if (session.run(connection, number)) {
         call =
@@ -267,7 +267,7 @@ final class InstanceCalls {
 
     @Override
     protected long writeHead(Writer record, Frame.Body first) {
-      long lease = engine.sessions.lease(established.session(), connection.driver.now());
+      long lease = engine.sessions.lease(established.session(), established.outbox.flushedAt());
       new Frame.Reply(call.number(), lease, response.status(), response.headers(), first)
           .write(record);
       return call.number();

@@ -98,7 +98,7 @@ final class InstanceEstablished extends Established {
 
   @Override
   public void flush() {
-    if (outbox.flush(connection.driver.now(), this::closeIfFinished)) {
+    if (outbox.flush(connection.driver.now(), Integer.MAX_VALUE, this::closeIfFinished)) {
       connection.end(Connection.FINISHED, false);
     } else {
       calls.resume();
@@ -119,6 +119,9 @@ final class InstanceEstablished extends Established {
       pong();
     }
     calls.expire(now);
+    if (calls.isEmpty() && !session.isLeased(now)) {
+      session.rest();
+    }
     if (now - sweptAt > Limits.CLIENT_SILENCE) {
       sweptAt = now;
       Refusal why = new Refusal(Reason.DEADLINE_EXCEEDED, "the request's body stopped arriving");

@@ -2,6 +2,7 @@ package io.graphene.internal.handshake;
 
 import io.graphene.internal.crypto.Secret;
 import io.graphene.internal.crypto.SigningKey;
+import io.graphene.internal.trust.KeyRecord;
 import java.util.List;
 
 /**
@@ -20,6 +21,10 @@ public record Agreement(
     VerifiedPeer peer,
     List<Secret> chains,
     List<Secret> saltKeys) {
+  /** What a session keeps for its whole life, and what its renewal is bound to. */
+  public record Summary(
+      Proposal proposal, Terms terms, byte[] hash, KeyRecord own, KeyRecord peer) {}
+
   /** Derives the session's secrets from Noise's and from {@code shared}, and erases those. */
   static Agreement conclude(
       Proposal proposal,
@@ -33,6 +38,11 @@ public record Agreement(
     KeySchedule keys = KeySchedule.derive(proposal.suite(), hash, noise.split(), shared);
     return new Agreement(
         proposal, terms, hash, own, temporaryKeys, peer, keys.chains(), keys.saltKeys());
+  }
+
+  /** Returns the part that holds no secret and no signature. */
+  public Summary summary() {
+    return new Summary(proposal, terms, hash, own.record(), peer.record());
   }
 
   /** Erases the secrets. */

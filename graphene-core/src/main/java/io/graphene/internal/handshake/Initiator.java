@@ -67,7 +67,7 @@ public final class Initiator {
 
   /** Starts a new session, or the renewal of an old one. */
   public static CompletableFuture<Initiator> start(
-      Party party, Proposal proposal, @Nullable Agreement old) {
+      Party party, Proposal proposal, Agreement.@Nullable Summary old) {
     byte[] renewed = old == null ? Party.NOT_RENEWING : old.hash();
     return party
         .directory()

@@ -56,7 +56,7 @@ public final class Responder {
   }
 
   /** Answers a PUB for a new session, or for the renewal of an old one. The future never fails. */
-  public CompletableFuture<Answer> answer(Message.Pub pub, @Nullable Agreement old) {
+  public CompletableFuture<Answer> answer(Message.Pub pub, Agreement.@Nullable Summary old) {
     return party
         .directory()
         .sealingSecret(pub.epoch())
@@ -76,10 +76,10 @@ public final class Responder {
     private final byte[] theirEphemeral;
     private final byte[] noiseHash;
     private final byte[] plaintext;
-    private final @Nullable Agreement old;
+    private final Agreement.@Nullable Summary old;
     private final byte[] renewed;
 
-    Opened(Message.Pub pub, X25519Key sealingKey, @Nullable Agreement old) {
+    Opened(Message.Pub pub, X25519Key sealingKey, Agreement.@Nullable Summary old) {
       this.old = old;
       epoch = pub.epoch();
       sealedTo = sealingKey.publicValue();
@@ -138,7 +138,7 @@ public final class Responder {
       admission.check(peer.record(), proposal);
       offer.suite().checkRootKeys(proposal.name(), self.record().keys());
       if (old != null
-          && !(old.proposal().equals(proposal) && old.peer().record().name().equals(callerName))) {
+          && !(old.proposal().equals(proposal) && old.peer().name().equals(callerName))) {
         throw Reader.malformed("a renewal changes a name, the suite or the signing mode");
       }
       return accept(self, proposal, peer, offered.signed(proof), exchangeKeys(offer));

@@ -111,7 +111,7 @@ public final class Inbox {
 
   /** Forgets an unfinished message, if there is one. */
   public void drop(long number) {
-    Assembly assembly = unfinished.remove(number);
+    Assembly assembly = unfinished.isEmpty() ? null : unfinished.remove(number);
     if (assembly != null) {
       windowUsed -= assembly.body.length;
     }

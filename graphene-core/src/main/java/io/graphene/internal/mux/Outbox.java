@@ -51,6 +51,7 @@ public final class Outbox implements AutoCloseable {
   private long windowUsed;
   private long leavingWindow;
   private int datagramBytes;
+  private int turnsLeft;
   private long now;
   private long sentAt;
 
@@ -76,6 +77,11 @@ public final class Outbox implements AutoCloseable {
   /** Returns when the last record left. */
   public long sentAt() {
     return sentAt;
+  }
+
+  /** Returns when the latest flush began, which is just before whatever it writes leaves. */
+  public long flushedAt() {
+    return now;
   }
 
   /** Returns whether anything waits to be sent. */
@@ -147,11 +153,13 @@ public final class Outbox implements AutoCloseable {
   /**
    * Sends records while the link takes them.
    *
+   * @param turns how many sources may have a turn. The rest wait for a flush of their own.
    * @param last asked, once all else is written, for a frame that ends the connection
    * @return whether such a frame was sent
    */
-  public boolean flush(long time, Supplier<@Nullable Frame> last) {
+  public boolean flush(long time, int turns, Supplier<@Nullable Frame> last) {
     now = time;
+    turnsLeft = turns;
     while (link.isWritable() && awaited.isEmpty()) {
       Writer record = RECORD.get().clear();
       while (!control.isEmpty() && record.size() < CONTROL_BYTES_PER_RECORD) {
@@ -190,6 +198,10 @@ public final class Outbox implements AutoCloseable {
       }
       if (!hasWork()) {
         return closing != null;
+      }
+      if (turnsLeft <= 0) {
+        link.requestFlush();
+        return false;
       }
     }
     return false;
@@ -247,7 +259,12 @@ public final class Outbox implements AutoCloseable {
   }
 
   private void fillFromSources(Writer record) {
-    while (!sources.isEmpty() && batch.size() < Frame.Sign.MAX_BATCH && awaited.isEmpty()) {
+    for (;
+        turnsLeft > 0
+            && !sources.isEmpty()
+            && batch.size() < Frame.Sign.MAX_BATCH
+            && awaited.isEmpty();
+        turnsLeft--) {
       Source source = sources.element();
       if (record.size() > 0 && !mayJoin(source, record)) {
         break;

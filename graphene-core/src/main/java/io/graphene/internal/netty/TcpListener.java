@@ -30,6 +30,9 @@ public final class TcpListener {
 
   private static final int EXPIRE_SECONDS = 30;
 
+  /** How many connections are checked in a row, while calls wait. */
+  private static final int TICK_BATCH = 128;
+
   private final InstanceEngine engine;
   private final EventLoopGroup group;
   private final Map<EventLoop, Loop> loops = new HashMap<>();
@@ -67,6 +70,12 @@ public final class TcpListener {
             EXPIRE_SECONDS,
             EXPIRE_SECONDS,
             SECONDS);
+    unused =
+        group.scheduleWithFixedDelay(
+            () -> engine.sessions().restIdle(System.nanoTime()),
+            Limits.TICK,
+            Limits.TICK,
+            NANOSECONDS);
   }
 
   /** Returns the address that it listens on. */
@@ -126,7 +135,16 @@ public final class TcpListener {
     }
 
     void tick() {
-      List.copyOf(all).forEach(link -> link.connection.tick());
+      tickFrom(List.copyOf(all), 0);
+    }
+
+    /** A scheduled task, unlike a plain one, waits until the loop has looked at its sockets. */
+    private void tickFrom(List<Accepted> links, int first) {
+      int end = Math.min(first + TICK_BATCH, links.size());
+      links.subList(first, end).forEach(link -> link.connection.tick());
+      if (end < links.size()) {
+        var unused = loop().schedule(() -> tickFrom(links, end), 1, NANOSECONDS);
+      }
     }
 
     void closeAll(GrapheneException why) {

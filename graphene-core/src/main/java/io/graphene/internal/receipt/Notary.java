@@ -4,6 +4,7 @@ import io.graphene.GrapheneException;
 import io.graphene.Reason;
 import io.graphene.Suite.Signing;
 import io.graphene.internal.crypto.Hash;
+import io.graphene.internal.crypto.Secret;
 import io.graphene.internal.crypto.SigningKey;
 import io.graphene.internal.crypto.SuiteSpec;
 import io.graphene.internal.handshake.Agreement;
@@ -15,29 +16,36 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
-/** Signs one session's outgoing messages and verifies its incoming ones, a batch at a time. */
+/**
+ * Signs one session's outgoing messages and verifies its incoming ones, a batch at a time. It is
+ * safe for many threads.
+ */
 public final class Notary {
   /** The most bytes of a SIGN frame, for each layer, that are not its signature. */
   private static final int FRAMING = 24;
 
   private static final byte[] NO_REQUEST = {};
 
-  private final Agreement agreement;
-  private final Direction outgoing;
-  private final Direction incoming;
+  private final Agreement.Summary session;
   private final int frameRoom;
   private final boolean slow;
+  private State state;
 
   /** A signed batch: its frame, and each message's receipt. */
   public record Batch(Frame.Sign frame, List<SignedReceipt> receipts) {}
 
+  private sealed interface State {}
+
+  private record Ready(SessionSigners signers, Direction outgoing, Direction incoming)
+      implements State {}
+
+  private record Resting(Secret packed) implements State {}
+
   /** Creates the notary of a session whose calls are signed. */
   public Notary(Agreement agreement) {
-    this.agreement = agreement;
-    SignedDelegation peer = agreement.peer().proof();
-    outgoing = new Direction(agreement.own(), peer.record().id());
-    incoming = new Direction(peer, agreement.own().record().id());
-    slow = agreement.proposal().suite().rootKeys().contains(Signing.SLH_DSA_128F);
+    session = agreement.summary();
+    state = load(SessionSigners.of(agreement));
+    slow = session.proposal().suite().rootKeys().contains(Signing.SLH_DSA_128F);
     frameRoom =
         agreement.temporaryKeys().stream().mapToInt(key -> FRAMING + key.signatureSize()).sum();
   }
@@ -52,15 +60,30 @@ public final class Notary {
     return slow;
   }
 
+  /** Packs its keys into a fifth of the room, until they are next needed. */
+  public synchronized void rest() {
+    if (state instanceof Ready ready) {
+      state = new Resting(ready.signers.pack());
+    }
+  }
+
+  /** Erases the keys if it is resting. Loaded ones may be in use, and are left to the collector. */
+  public synchronized void erase() {
+    if (state instanceof Resting resting) {
+      resting.packed.close();
+    }
+  }
+
   /** Signs messages at a session age in milliseconds. See {@link Frame.Sign} for the number. */
   public Batch sign(long number, long age, List<Content> messages) {
+    Ready ready = ready();
     List<byte[]> signatures = new ArrayList<>();
     List<SignedReceipt> receipts =
-        outgoing.attest(
+        ready.outgoing.attest(
             age,
             messages,
             (layer, time, root) -> {
-              SigningKey key = agreement.temporaryKeys().get(layer);
+              SigningKey key = ready.signers.temporaryKeys().get(layer);
               signatures.add(key.sign(Origin.signedPart(messages.size(), root)));
               return signatures.get(layer);
             });
@@ -73,9 +96,11 @@ public final class Notary {
    * @throws GrapheneException with {@link Reason#BAD_SIGNATURE} unless the frame signs them all
    */
   public List<SignedReceipt> verify(Frame.Sign frame, List<Content> messages) {
-    if (messages.isEmpty() || frame.signatures().size() != agreement.temporaryKeys().size()) {
+    if (messages.isEmpty()
+        || frame.signatures().size() != session.proposal().suite().layers().size()) {
       throw Origin.untrue("is missing, or has the wrong count of signatures");
     }
+    Direction incoming = ready().incoming;
     return incoming.attest(
         frame.age(),
         messages,
@@ -86,6 +111,21 @@ public final class Notary {
         });
   }
 
+  private synchronized Ready ready() {
+    if (state instanceof Resting resting) {
+      state = load(SessionSigners.unpack(resting.packed, session));
+      resting.packed.close();
+    }
+    return (Ready) state;
+  }
+
+  private Ready load(SessionSigners signers) {
+    return new Ready(
+        signers,
+        new Direction(signers.own(), session.peer().id(), signers.saltKeys()),
+        new Direction(signers.peer(), session.own().id(), signers.saltKeys()));
+  }
+
   /** Makes or checks one layer's signature over a root, and returns it. */
   private interface Seal {
     byte[] over(int layer, long time, byte[] root);
@@ -94,10 +134,12 @@ public final class Notary {
   private final class Direction {
     final Origin origin;
     private final byte[][] contexts;
+    private final List<Secret> saltKeys;
 
-    Direction(SignedDelegation signer, KeyId recipient) {
-      SuiteSpec suite = agreement.proposal().suite();
-      origin = new Origin(signer, recipient, suite, agreement.hash());
+    Direction(SignedDelegation signer, KeyId recipient, List<Secret> saltKeys) {
+      this.saltKeys = saltKeys;
+      SuiteSpec suite = session.proposal().suite();
+      origin = new Origin(signer, recipient, suite, session.hash());
       contexts = new byte[suite.layers().size()][];
       Arrays.setAll(contexts, origin::context);
     }
@@ -146,8 +188,7 @@ public final class Notary {
           message.headers(),
           message.status(),
           message.body().finish(layer),
-          Arrays.copyOf(
-              hash.prf(agreement.saltKeys().get(layer), saltInput).expose(), Statement.SALT),
+          Arrays.copyOf(hash.prf(saltKeys.get(layer), saltInput).expose(), Statement.SALT),
           request == null ? NO_REQUEST : request.proofs().get(layer).hash());
     }
   }

@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import io.graphene.GrapheneException;
 import io.graphene.Reason;
 import io.graphene.internal.handshake.Agreement;
+import io.graphene.internal.receipt.Notary;
 import io.graphene.internal.wire.Message;
 import io.graphene.internal.wire.Reader;
 import io.graphene.internal.wire.Slice;
@@ -82,7 +83,8 @@ public final class InstanceSession extends Session {
     return Math.max(0, left);
   }
 
-  synchronized boolean isLeased(long now) {
+  /** Returns whether the promise in its last answer still holds. */
+  public synchronized boolean isLeased(long now) {
     return leaseEnd - now > 0;
   }
 
@@ -135,6 +137,14 @@ public final class InstanceSession extends Session {
       handles[i] = i + used < handles.length ? handles[i + used] : nextHandle();
     }
     return new Claim(step, earlyKey);
+  }
+
+  /** Erases the keys of a session that has been idle, and that no connection can still be using. */
+  void eraseIdle() {
+    Notary notary = notary();
+    if (notary != null) {
+      notary.erase();
+    }
   }
 
   /** Erases the ratchet of a session that is not in the table. */

@@ -12,18 +12,18 @@ import org.jspecify.annotations.Nullable;
 
 /** What both sides keep of a handshake. Times are nanoseconds on the monotonic clock. */
 public abstract sealed class Session permits ClientSession, InstanceSession {
-  private final Agreement agreement;
+  private final Agreement.Summary agreement;
   private final @Nullable Notary notary;
   private volatile @Nullable LastPath lastPath;
   long start;
 
   Session(Agreement agreement, long start) {
-    this.agreement = agreement;
+    this.agreement = agreement.summary();
     this.notary = agreement.proposal().signed() ? new Notary(agreement) : null;
     this.start = start;
   }
 
-  public final Agreement agreement() {
+  public final Agreement.Summary agreement() {
     return agreement;
   }
 
@@ -32,12 +32,19 @@ public abstract sealed class Session permits ClientSession, InstanceSession {
   }
 
   public final KeyRecord peer() {
-    return agreement.peer().record();
+    return agreement.peer();
   }
 
   /** Returns the notary, unless calls are unsigned. */
   public final @Nullable Notary notary() {
     return notary;
+  }
+
+  /** Gives up what only calls need. The next call makes it again. Any thread may ask. */
+  public final void rest() {
+    if (notary != null) {
+      notary.rest();
+    }
   }
 
   /** Returns what the last connection over datagrams left for the next. */
@@ -66,6 +73,6 @@ public abstract sealed class Session permits ClientSession, InstanceSession {
    */
   public final void checkStanding(KeyDirectory directory) {
     directory.checkStanding(peer().id());
-    directory.checkStanding(agreement.own().record().id());
+    directory.checkStanding(agreement.own().id());
   }
 }

@@ -9,6 +9,7 @@ import io.graphene.internal.wire.Message;
 import io.graphene.internal.wire.Slice;
 import io.graphene.internal.wire.Writer;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -21,11 +22,18 @@ public final class SessionTable {
   /** How long each answer promises that its session will be kept. */
   public static final Duration LEASE = Duration.ofSeconds(10);
 
+  /** How many sessions one call of {@link #restIdle} looks at, which keeps it to milliseconds. */
+  private static final int REST_BATCH = 2048;
+
   private final int capacity;
   private final Map<Long, InstanceSession> byHandle = new HashMap<>();
 
   // Sessions with no connection, the longest idle first.
   private final Set<InstanceSession> idle = new LinkedHashSet<>();
+
+  // Those of them that have yet to be put to rest.
+  private final Set<InstanceSession> awake = new LinkedHashSet<>();
+
   private int size;
   private volatile boolean draining;
 
@@ -100,6 +108,7 @@ public final class SessionTable {
       unindex(before);
       index(session);
       idle.remove(session);
+      awake.remove(session);
       previous = session.handTo(by);
       lastRun = session.lastRun();
     }
@@ -125,6 +134,7 @@ public final class SessionTable {
       remove(session);
     } else {
       idle.add(session);
+      awake.add(session);
     }
   }
 
@@ -158,6 +168,18 @@ public final class SessionTable {
     idle.stream().filter(session -> session.timeLeft(now) <= 0).toList().forEach(this::remove);
   }
 
+  /** Shrinks idle sessions whose leases have run out. Call it about twice a second. */
+  public void restIdle(long now) {
+    List<InstanceSession> quiet = new ArrayList<>();
+    synchronized (this) {
+      for (InstanceSession session : awake.stream().limit(REST_BATCH).toList()) {
+        awake.remove(session);
+        (session.isLeased(now) ? awake : quiet).add(session);
+      }
+    }
+    quiet.forEach(Session::rest);
+  }
+
   /** Erases every idle session. */
   public synchronized void clear() {
     List.copyOf(idle).forEach(this::remove);
@@ -186,7 +208,9 @@ public final class SessionTable {
   private void remove(InstanceSession session) {
     session.handTo(null);
     unindex(session.handles());
-    idle.remove(session);
+    if (idle.remove(session) && !awake.remove(session)) {
+      session.eraseIdle();
+    }
     session.erase();
     size--;
   }

@@ -17,7 +17,10 @@ import io.graphene.internal.crypto.SigningKey;
 import io.graphene.internal.crypto.SuiteSpec;
 import io.graphene.internal.crypto.X25519Key;
 import io.graphene.internal.handshake.Admission;
+import io.graphene.internal.handshake.Agreement;
+import io.graphene.internal.handshake.Initiator;
 import io.graphene.internal.handshake.Responder;
+import io.graphene.internal.session.ClientSession;
 import io.graphene.internal.session.InstanceSession;
 import io.graphene.internal.session.RecordCipher;
 import io.graphene.internal.trust.Credentials;
@@ -26,10 +29,10 @@ import io.graphene.internal.trust.Role;
 import io.graphene.internal.wire.Message;
 import io.graphene.internal.wire.MessageType;
 import io.graphene.internal.wire.Slice;
-import io.graphene.sim.Insider;
 import io.graphene.sim.Wire;
 import io.graphene.sim.World;
 import io.graphene.testing.FakeDirectory;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.HexFormat;
@@ -223,9 +226,16 @@ class AttacksTest {
 
   @Test
   void aStolenSessionHoldsNothingThatOpensItsEarlierConnections() {
-    Insider client = Insider.client(world, World.SIGNED);
+    Initiator initiator =
+        world.time.await(
+            Initiator.start(
+                world.party(world.clientKeys, () -> Duration.ZERO), World.SIGNED, null));
+    Message ack = world.time.await(world.responder().answer(initiator.pub(), null)).message();
+    Agreement agreement = world.time.await(initiator.finish(ack));
 
-    assertThat(client.session.agreement().chains())
+    new ClientSession(agreement, 0).firstKeys().close();
+
+    assertThat(agreement.chains())
         .isNotEmpty()
         .allSatisfy(chain -> assertThatThrownBy(chain::expose).hasMessageContaining("erased"));
   }

@@ -37,7 +37,9 @@ class DiverseSessionsTest {
       DocumentedClient client =
           new DocumentedClient(world, diverse(families), old == null ? new byte[0] : old.hash());
       var accepted =
-          (Responder.Accepted) world.time.await(world.responder().answer(client.pub, old));
+          (Responder.Accepted)
+              world.time.await(
+                  world.responder().answer(client.pub, old == null ? null : old.summary()));
       Agreement documented = client.finish((Message.Ack) accepted.message());
       old = accepted.agreement();
 
@@ -56,7 +58,8 @@ class DiverseSessionsTest {
     collidesInAllOthers[64 * family] ^= 1;
     Message.Pub pub = new DocumentedClient(world, diverse(4), collidesInAllOthers).pub;
 
-    var refused = (Responder.Refused) world.time.await(world.responder().answer(pub, old));
+    var refused =
+        (Responder.Refused) world.time.await(world.responder().answer(pub, old.summary()));
 
     assertThat(refused.why().reason()).isEqualTo(Reason.BAD_SIGNATURE);
   }

@@ -17,7 +17,6 @@ import io.graphene.internal.wire.Refusal;
 import java.net.InetSocketAddress;
 import java.time.Clock;
 import java.time.Duration;
-import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -69,7 +68,7 @@ public final class InstanceRuntime implements GrapheneServer {
     }
     // With any other suite on offer, a single PUB could hold an event loop for long.
     boolean allQuick =
-        Set.of(SuiteSpec.DEFAULT, SuiteSpec.PAPER).containsAll(settings.admission().suites());
+        settings.admission().suites().stream().allMatch(SuiteSpec::shakesHandsQuickly);
     Executor workers = allQuick ? new QuickLane(handshakes) : handshakes;
     this.engine = new InstanceEngine(new Party(directory, clock, workers), settings, router);
     readyWhen(() -> true);
