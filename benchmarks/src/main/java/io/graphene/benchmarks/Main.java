@@ -26,7 +26,9 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "bin/benchmark",
     description = "Times Graphene beside its peers on loopback, and prints Markdown.",
-    footer = "%nOther benchmarks: bin/benchmark bulk|fanout|frontend|keyserver|suites|tunnel|udp",
+    footer =
+        "%nOther benchmarks: bin/benchmark NAME, for bulk, commands, fanout, frontend,%n"
+            + "keyserver, scale, suites, tunnel, udp or wide",
     sortOptions = false,
     usageHelpWidth = 100)
 public final class Main implements Callable<Integer> {
@@ -146,7 +148,7 @@ public final class Main implements Callable<Integer> {
     if (pureJava) {
       options.add("-Dgraphene.native=false");
     }
-    Results results = new Results("", List.of(), List.of());
+    Results results = new Results("", List.of(), List.of(), List.of());
     for (Peer peer : cells.stream().map(Cell::peer).distinct().toList()) {
       List<Cell> own = cells.stream().filter(cell -> cell.peer() == peer).toList();
       boolean weigh = memory ? peer.supports(Workload.RECONNECT) : !byHand && named.weighs(peer);

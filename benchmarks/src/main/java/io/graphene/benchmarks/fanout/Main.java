@@ -9,21 +9,19 @@ import io.graphene.Suite;
 import io.graphene.TrustAnchor;
 import io.graphene.benchmarks.harness.Child;
 import io.graphene.benchmarks.harness.Machine;
+import io.graphene.benchmarks.harness.Scratch;
 import io.graphene.benchmarks.harness.Table;
 import io.graphene.client.GrapheneClient;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
-import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -71,7 +69,13 @@ public final class Main implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, GeneralSecurityException {
-    Path folder = Files.createTempDirectory("graphene-fan-out");
+    try (Scratch scratch = new Scratch()) {
+      measure(scratch.path());
+    }
+    return 0;
+  }
+
+  private void measure(Path folder) throws IOException, GeneralSecurityException {
     Instances.makeKeys(folder);
     try (Child instances = Child.java(Instances.class, folder.toString())) {
       Matcher ports = instances.awaitOutput(Pattern.compile("ports (\\d+) (\\d+) ready"));
@@ -84,12 +88,7 @@ public final class Main implements Callable<Integer> {
         controllers.values().forEach(controller -> warm(controller, warmup / 2));
       }
       report(controllers);
-    } finally {
-      try (Stream<Path> files = Files.walk(folder)) {
-        files.sorted(Comparator.reverseOrder()).forEach(file -> file.toFile().delete());
-      }
     }
-    return 0;
   }
 
   private void report(Map<Way, Controller> controllers) {

@@ -6,9 +6,10 @@ import static io.graphene.ConnectionPolicy.RECONNECT;
 import io.graphene.Identity;
 import io.graphene.Response;
 import io.graphene.TrustAnchor;
-import io.graphene.benchmarks.frontend.Lane.Result;
-import io.graphene.benchmarks.frontend.Lane.Workload;
 import io.graphene.benchmarks.harness.Child;
+import io.graphene.benchmarks.harness.Lane;
+import io.graphene.benchmarks.harness.Lane.Result;
+import io.graphene.benchmarks.harness.Lane.Workload;
 import io.graphene.benchmarks.harness.Machine;
 import io.graphene.benchmarks.harness.Table;
 import io.graphene.client.GrapheneClient;
@@ -16,9 +17,7 @@ import io.graphene.instance.GrapheneServer;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
-import java.util.Random;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import picocli.CommandLine;
@@ -93,9 +92,9 @@ public final class Main implements Callable<Integer> {
             Lane theirs = new Lane(workload, client(haproxyPort), haproxy)) {
           List<Lane> lanes = List.of(direct, ours, theirs);
           // Only the first workload finds the relays cold.
-          takeTurns(lanes, all.isEmpty() ? warmup : warmup / 3);
+          Lane.takeTurns(lanes, TURN, all.isEmpty() ? warmup : warmup / 3);
           lanes.forEach(Lane::startMeasuring);
-          takeTurns(lanes, seconds);
+          Lane.takeTurns(lanes, TURN, seconds);
           all.add(new Results(direct.result(), ours.result(), theirs.result()));
         }
       }
@@ -112,16 +111,6 @@ public final class Main implements Callable<Integer> {
         .pinnedKeys(pins)
         .unsigned()
         .target(service.name() + "@127.0.0.1:" + port);
-  }
-
-  private static void takeTurns(List<Lane> lanes, double seconds) {
-    List<Lane> order = new ArrayList<>(lanes);
-    Random random = new Random(0);
-    long start = System.nanoTime();
-    do {
-      Collections.shuffle(order, random);
-      order.forEach(lane -> lane.takeTurn(TURN));
-    } while (System.nanoTime() - start < seconds * 1e9);
   }
 
   private static void print(Results open, Results reconnecting, Results bulk) {

@@ -58,7 +58,8 @@ public final class Table {
     return rows.stream().allMatch(row -> row.get(column).matches("[-\\d.,]*[x%]?"));
   }
 
-  private static String text(Object cell) {
+  /** Returns a cell as it is printed. */
+  public static String text(Object cell) {
     if (cell instanceof Double figure) {
       return number(figure);
     }

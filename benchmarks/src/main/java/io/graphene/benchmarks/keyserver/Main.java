@@ -4,6 +4,7 @@ import io.graphene.Identity;
 import io.graphene.Suite;
 import io.graphene.benchmarks.harness.Child;
 import io.graphene.benchmarks.harness.Machine;
+import io.graphene.benchmarks.harness.Scratch;
 import io.graphene.benchmarks.harness.Table;
 import io.graphene.cks.ServerFolder;
 import io.graphene.cks.store.Store;
@@ -11,7 +12,6 @@ import io.graphene.client.internal.directory.Admin;
 import io.graphene.client.internal.directory.Call;
 import io.graphene.internal.crypto.Signatures;
 import io.graphene.internal.crypto.SigningKey;
-import io.graphene.internal.files.Disk;
 import io.graphene.internal.netty.Address;
 import io.graphene.internal.trust.Credentials;
 import io.graphene.internal.trust.EnrolledIdentity;
@@ -27,9 +27,7 @@ import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.List;
-import java.util.stream.Stream;
 
 /**
  * Measures a key server in its own process, on SQLite, and prints Markdown. Its optional arguments
@@ -46,13 +44,8 @@ public final class Main {
   public static void main(String[] args) throws IOException, InterruptedException {
     int keys = args.length > 0 ? Integer.parseInt(args[0]) : 100_000;
     int peers = args.length > 1 ? Integer.parseInt(args[1]) : 1000;
-    Path dir = Files.createTempDirectory("graphene-keyserver");
-    try {
-      measure(dir, keys, peers);
-    } finally {
-      try (Stream<Path> files = Files.walk(dir)) {
-        files.sorted(Comparator.reverseOrder()).forEach(Disk::delete);
-      }
+    try (Scratch scratch = new Scratch()) {
+      measure(scratch.path(), keys, peers);
     }
   }
 

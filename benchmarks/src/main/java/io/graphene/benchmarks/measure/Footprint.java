@@ -1,13 +1,11 @@
 package io.graphene.benchmarks.measure;
 
+import io.graphene.benchmarks.harness.Heap;
 import io.graphene.benchmarks.peers.EchoServer;
 import io.graphene.benchmarks.peers.Peer;
 import io.graphene.benchmarks.peers.Workload;
 import io.graphene.internal.netty.SharedLoops;
 import java.io.IOException;
-import java.lang.management.ManagementFactory;
-import java.lang.management.MemoryPoolMXBean;
-import java.lang.management.MemoryType;
 import java.util.concurrent.TimeoutException;
 
 /** Counts what is not time: bytes on the wire, and the heap that a server retains. */
@@ -15,7 +13,6 @@ final class Footprint {
   private static final int COUNTED_BATCHES = 4;
   private static final int EARLY_CLIENTS = 40;
   private static final int IDLE_CLIENTS = 400;
-  private static final int STEADY_BYTES = 2048;
 
   private Footprint() {}
 
@@ -60,9 +57,9 @@ final class Footprint {
       long growth;
       try (server) {
         visit(cell, server, relay, EARLY_CLIENTS);
-        long before = liveHeap();
+        long before = idleHeap(peer);
         visit(cell, server, relay, IDLE_CLIENTS);
-        growth = liveHeap() - before;
+        growth = idleHeap(peer) - before;
       }
       double each = growth / (double) IDLE_CLIENTS;
       return workload.keepsConnection() ? each - parkedSocketBytes(relay) : each;
@@ -72,9 +69,9 @@ final class Footprint {
   }
 
   private static double parkedSocketBytes(Relay relay) throws IOException, InterruptedException {
-    long withSockets = liveHeap();
+    long withSockets = Heap.live();
     relay.dropParked();
-    return (withSockets - liveHeap()) / (double) (EARLY_CLIENTS + IDLE_CLIENTS);
+    return (withSockets - Heap.live()) / (double) (EARLY_CLIENTS + IDLE_CLIENTS);
   }
 
   private static void visit(Cell cell, EchoServer server, Relay relay, int clients)
@@ -90,23 +87,11 @@ final class Footprint {
     }
   }
 
-  /** Collects until the heap stops changing, since cleaners and closing channels lag. */
-  private static long liveHeap() throws InterruptedException {
-    long previous = 0;
-    for (int attempt = 0; attempt < 50; attempt++) {
-      Thread.sleep(120);
-      System.gc();
-      long live =
-          ManagementFactory.getMemoryPoolMXBeans().stream()
-              .filter(pool -> pool.getType() == MemoryType.HEAP)
-              .map(MemoryPoolMXBean::getCollectionUsage)
-              .mapToLong(usage -> usage.getUsed())
-              .sum();
-      if (Math.abs(live - previous) < STEADY_BYTES) {
-        return live;
-      }
-      previous = live;
+  /** Waits first, if the peer's sessions shrink once they have been idle for a while. */
+  private static long idleHeap(Peer peer) throws InterruptedException {
+    if (peer == Peer.GRAPHENE || peer == Peer.GRAPHENE_PAPER) {
+      Thread.sleep(Heap.UNTIL_IDLE.toMillis());
     }
-    throw new IllegalStateException("the heap did not settle");
+    return Heap.live();
   }
 }

@@ -95,7 +95,10 @@ public record Fork(Peer peer, List<Cell> cells, boolean memory, long warmUpMilli
       timings.add(summarize(cells.get(i), timed.get(i), Footprint.wireBytes(cells.get(i))));
     }
     return new Results(
-        Machine.describe(), timings, memory ? List.of(Footprint.memory(peer)) : List.of());
+        Machine.describe(),
+        timings,
+        memory ? List.of(Footprint.memory(peer)) : List.of(),
+        peer == Peer.PLAINTEXT ? List.of(Primitives.measure()) : List.of());
   }
 
   /** Returns a cell's longest warm-up, which is shorter the more of its code is already hot. */

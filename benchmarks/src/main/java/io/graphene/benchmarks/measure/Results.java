@@ -10,8 +10,13 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** What a run measured, as it is saved. */
-public record Results(int version, String machine, List<Timing> timings, List<Memory> memory) {
-  private static final int VERSION = 1;
+public record Results(
+    int version,
+    String machine,
+    List<Timing> timings,
+    List<Memory> memory,
+    List<Primitives> primitives) {
+  private static final int VERSION = 2;
 
   /**
    * One cell's figures, each for one call.
@@ -41,8 +46,9 @@ public record Results(int version, String machine, List<Timing> timings, List<Me
   public record Memory(Peer peer, double session, double connection) {}
 
   /** Creates results in the current format. */
-  public Results(String machine, List<Timing> timings, List<Memory> memory) {
-    this(VERSION, machine, timings, memory);
+  public Results(
+      String machine, List<Timing> timings, List<Memory> memory, List<Primitives> primitives) {
+    this(VERSION, machine, timings, memory, primitives);
   }
 
   /** Reads saved results. */
@@ -65,7 +71,8 @@ public record Results(int version, String machine, List<Timing> timings, List<Me
     return new Results(
         later.machine,
         Stream.concat(timings.stream(), later.timings.stream()).toList(),
-        Stream.concat(memory.stream(), later.memory.stream()).toList());
+        Stream.concat(memory.stream(), later.memory.stream()).toList(),
+        Stream.concat(primitives.stream(), later.primitives.stream()).toList());
   }
 
   public Optional<Timing> timingOf(Cell cell) {

@@ -94,7 +94,12 @@ public final class Report {
   }
 
   private void full(@Nullable Path charts) throws IOException {
-    section("Speed targets", "A ratio is the peer's time over Graphene's.", Targets.speed(results));
+    section(
+        "Speed targets",
+        "A ratio is the peer's time over Graphene's. The floor is a plaintext call's time plus that of the\n"
+            + "primitives that a Graphene call must wait for.",
+        Targets.speed(results));
+    section("Primitives", "These make up the floors.", Targets.primitives(results));
     section("Size targets", "A target here is an upper limit.", Targets.size(results));
     section(
         "The paper's claims",

@@ -16,6 +16,7 @@ import static io.graphene.benchmarks.peers.Workload.RECONNECT;
 
 import io.graphene.benchmarks.harness.Table;
 import io.graphene.benchmarks.measure.Cell;
+import io.graphene.benchmarks.measure.Primitives;
 import io.graphene.benchmarks.measure.Results;
 import io.graphene.benchmarks.measure.Results.Memory;
 import io.graphene.benchmarks.measure.Results.Timing;
@@ -40,7 +41,9 @@ public final class Targets {
   /** Returns the cells that the targets compare. */
   public static List<Cell> cells() {
     return SPEEDS.stream()
-        .flatMap(speed -> Stream.concat(Stream.of(speed.ours()), speed.rivals().stream()))
+        .flatMap(
+            speed ->
+                Stream.concat(Stream.of(speed.ours(), bare(speed.ours())), speed.rivals().stream()))
         .distinct()
         .toList();
   }
@@ -48,7 +51,16 @@ public final class Targets {
   /** Returns each ratio that a run measured, beside its target. */
   static Table speed(Results results) {
     Table table =
-        new Table("Workload", "Graphene", "µs", "Peer", "µs", "Ratio", "Target", "Verdict");
+        new Table(
+            "Workload",
+            "Graphene",
+            "µs",
+            "Peer",
+            "µs",
+            "Ratio",
+            "Target",
+            "Verdict",
+            "Ratio at the floor");
     for (Speed target : SPEEDS) {
       Optional<Timing> ours = results.timingOf(target.ours());
       List<Timing> rivals =
@@ -64,7 +76,10 @@ public final class Targets {
             rival.micros(),
             Table.ratio(ratio),
             Table.ratio(target.ratio()),
-            verdict(ratio >= target.ratio()));
+            verdict(ratio >= target.ratio()),
+            floor(results, target.ours())
+                .map(least -> Table.ratio(rival.micros() / least))
+                .orElse(""));
       }
     }
     return table;
@@ -100,6 +115,38 @@ public final class Targets {
       }
     }
     return table;
+  }
+
+  /** Returns the time of each primitive, if the run measured them. */
+  static Table primitives(Results results) {
+    Table table = new Table("Primitive", "µs");
+    for (Primitives each : results.primitives()) {
+      table
+          .row("Ed25519, sign", each.sign())
+          .row("Ed25519, verify", each.verify())
+          .row("X25519, agree", each.agree())
+          .row("ML-KEM-768, encapsulate and decapsulate", each.kem())
+          .row("AES-256-GCM, 1 MB", each.seal())
+          .row("SHA-256, 1 MB", each.hash())
+          .row("Blake2b, a block of 128 B", each.block());
+    }
+    return table;
+  }
+
+  /** Returns the time of a call that does nothing but use its sockets and its primitives. */
+  private static Optional<Double> floor(Results results, Cell ours) {
+    return results
+        .timingOf(bare(ours))
+        .flatMap(
+            plain ->
+                results.primitives().stream()
+                    .findFirst()
+                    .map(each -> plain.micros() + each.along(ours)));
+  }
+
+  private static Cell bare(Cell cell) {
+    return new Cell(
+        Peer.PLAINTEXT, cell.workload() == FIRST ? RECONNECT : cell.workload(), cell.size());
   }
 
   private static void limit(Table table, String what, double measured, double most) {

@@ -5,6 +5,7 @@ import static io.graphene.benchmarks.peers.EchoServer.HOST;
 import io.graphene.Suite;
 import io.graphene.benchmarks.harness.Child;
 import io.graphene.benchmarks.harness.Pki;
+import io.graphene.benchmarks.harness.Scratch;
 import io.graphene.benchmarks.harness.Table;
 import io.graphene.client.GrapheneClient;
 import io.graphene.client.Tunnel;
@@ -13,7 +14,6 @@ import io.graphene.instance.TunnelTarget;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.time.Duration;
@@ -44,13 +44,10 @@ final class Tunnels {
   static Table measure() throws IOException, GeneralSecurityException {
     Table table =
         new Table("Layers", "Size (MB)", "Graphene (MB/s)", "socat (MB/s)", "Ratio", "Cap");
-    Path keys = Files.createTempDirectory("graphene-socat");
-    keys.toFile().deleteOnExit();
-    Pki.generate().writeTo(keys);
-    try (Stream<Path> files = Files.list(keys)) {
-      files.forEach(file -> file.toFile().deleteOnExit());
-    }
-    try (Listener sink = Listener.sink(ServerSocketFactory.getDefault())) {
+    try (Scratch scratch = new Scratch();
+        Listener sink = Listener.sink(ServerSocketFactory.getDefault())) {
+      Path keys = scratch.path();
+      Pki.generate().writeTo(keys);
       for (int layers = 1; layers <= SUITES.size(); layers++) {
         List<Transfer.Result> ours = graphene(new Ends(SUITES.get(layers - 1)), sink.port());
         List<Transfer.Result> theirs = socat(layers, keys, sink.port());

@@ -2,8 +2,8 @@ package io.graphene.benchmarks.tunnel;
 
 import io.graphene.benchmarks.harness.Machine;
 import io.graphene.benchmarks.harness.Pki;
+import io.graphene.benchmarks.harness.Scratch;
 import io.graphene.benchmarks.harness.Table;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -11,7 +11,6 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.Callable;
-import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -44,8 +43,9 @@ public final class Main implements Callable<Integer> {
 
   @Override
   public Integer call() throws Exception {
-    Path folder = Files.createTempDirectory("graphene-tunnel");
-    try (Traffic traffic = new Traffic()) {
+    try (Scratch scratch = new Scratch();
+        Traffic traffic = new Traffic()) {
+      Path folder = scratch.path();
       Pki.generate().writeTo(folder);
       End.makeKeys(folder);
       checkResumption(folder, traffic);
@@ -54,8 +54,6 @@ public final class Main implements Callable<Integer> {
         Table table = measure(traffic, List.of(graphene, stunnel, Route.direct(traffic.port())));
         System.out.println(Machine.describe() + "\n\n" + table);
       }
-    } finally {
-      delete(folder);
     }
     return 0;
   }
@@ -118,14 +116,6 @@ public final class Main implements Callable<Integer> {
     long full = log.stream().filter(line -> line.contains("new session negotiated")).count();
     if (resumed <= full) {
       throw new IllegalStateException("stunnel resumed only " + resumed + " to " + full + " new");
-    }
-  }
-
-  private static void delete(Path folder) throws IOException {
-    try (Stream<Path> files = Files.walk(folder)) {
-      for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
-        Files.delete(file);
-      }
     }
   }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 
 import io.graphene.benchmarks.measure.Cell;
+import io.graphene.benchmarks.measure.Primitives;
 import io.graphene.benchmarks.measure.Results;
 import io.graphene.benchmarks.measure.Results.Timing;
 import io.graphene.benchmarks.page.Page;
@@ -21,12 +22,14 @@ class ReportTest {
       new Results(
           "a test.",
           List.of(
+              reconnect(Peer.PLAINTEXT, 39, 208),
               reconnect(Peer.JDK_TLS13, 1000, 2000),
               reconnect(Peer.BORINGSSL_HYBRID, 900, 3000),
               reconnect(Peer.BORINGSSL_X25519, 300, 1000),
               reconnect(Peer.GRAPHENE, 200, 1000),
               reconnect(Peer.GRAPHENE_UNSIGNED, 80, 450)),
-          List.of());
+          List.of(),
+          List.of(new Primitives(10, 15, 30, 40, 0, 0, 0.5)));
 
   @Test
   void aTargetIsJudgedAgainstTheFastestOfItsPeers() {
@@ -34,6 +37,13 @@ class ReportTest {
         .contains("| signed | 200 | JDK TLS 1.3 | 1,000 | 5.00x | 5.00x | met |")
         .contains("| unsigned | 80.0 | BoringSSL, X25519 | 300 | 3.75x | 4.00x | **missed** |")
         .doesNotContain("First");
+  }
+
+  @Test
+  void aFloorIsPlaintextPlusThePrimitivesThatTheCallWaitsFor() {
+    // 39, two signatures made and checked at 25 each, and 22 blocks at 0.5.
+    assertThat(Targets.speed(results).toString())
+        .contains("| 5.00x | met | 10.0x |", "| 4.00x | **missed** | 7.69x |");
   }
 
   @Test

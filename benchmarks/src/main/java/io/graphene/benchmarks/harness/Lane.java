@@ -1,12 +1,14 @@
-package io.graphene.benchmarks.frontend;
+package io.graphene.benchmarks.harness;
 
 import io.graphene.ConnectionPolicy;
 import io.graphene.EventListener;
 import io.graphene.Request;
-import io.graphene.benchmarks.harness.Child;
 import io.graphene.client.GrapheneClient;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.LongStream;
@@ -16,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * One workload along one path to the instance. Each call starts the next on the client's event
  * loop, so that no thread hop blurs the relay's share.
  */
-final class Lane implements AutoCloseable {
+public final class Lane implements AutoCloseable {
   private final Workload workload;
   private final @Nullable Child relay;
   private final GrapheneClient client;
@@ -30,12 +32,13 @@ final class Lane implements AutoCloseable {
   private Duration cpuAtStart = Duration.ZERO;
 
   /** What to send, and how. */
-  record Workload(String name, ConnectionPolicy policy, int size, int inFlight) {}
+  public record Workload(String name, ConnectionPolicy policy, int size, int inFlight) {}
 
   /** Times are in microseconds, and each is for one call. */
-  record Result(double median, double p99, double megabytesPerSecond, double cpu) {}
+  public record Result(double median, double p99, double megabytesPerSecond, double cpu) {}
 
-  Lane(Workload workload, GrapheneClient.Builder builder, @Nullable Child relay) {
+  /** Builds the client. The processor time of a relay, if there is one, is counted. */
+  public Lane(Workload workload, GrapheneClient.Builder builder, @Nullable Child relay) {
     byte[] body = new byte[workload.size];
     new Random(0).nextBytes(body);
     this.workload = workload;
@@ -45,8 +48,18 @@ final class Lane implements AutoCloseable {
         builder.connectionPolicy(workload.policy).eventListener(new Connections()).build();
   }
 
-  /** Makes calls for about this long. */
-  void takeTurn(Duration length) {
+  /** Has lanes take short turns in random order, so that the machine's moods touch them alike. */
+  public static void takeTurns(List<Lane> lanes, Duration turn, double seconds) {
+    List<Lane> order = new ArrayList<>(lanes);
+    Random random = new Random(0);
+    long start = System.nanoTime();
+    do {
+      Collections.shuffle(order, random);
+      order.forEach(lane -> lane.takeTurn(turn));
+    } while (System.nanoTime() - start < seconds * 1e9);
+  }
+
+  private void takeTurn(Duration length) {
     long start = System.nanoTime();
     CompletableFuture<?>[] chains = new CompletableFuture<?>[workload.inFlight];
     for (int i = 0; i < chains.length; i++) {
@@ -58,7 +71,7 @@ final class Lane implements AutoCloseable {
   }
 
   /** Forgets the turns so far, which were the warm-up. */
-  void startMeasuring() {
+  public void startMeasuring() {
     samples = LongStream.builder();
     calls = 0;
     connections = 0;
@@ -67,7 +80,7 @@ final class Lane implements AutoCloseable {
   }
 
   /** Returns the figures, after checking that the calls made the connections that they should. */
-  Result result() {
+  public Result result() {
     long expected = workload.policy == ConnectionPolicy.KEEP_OPEN ? 0 : calls;
     if (connections != expected) {
       throw new IllegalStateException(
