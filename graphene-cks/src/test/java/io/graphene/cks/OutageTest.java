@@ -23,12 +23,14 @@ import io.graphene.internal.netty.Address;
 import io.graphene.internal.netty.Resolver;
 import io.graphene.internal.trust.EnrolledIdentity;
 import io.graphene.internal.trust.KeyDirectory;
+import io.graphene.testing.Relay;
 import java.io.IOException;
 import java.net.UnknownHostException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -170,8 +172,47 @@ class OutageTest extends FleetTest {
         Files.write(file, Arrays.copyOf(Files.readAllBytes(file), 9));
       }
     }
-    Files.writeString(dir.resolve("checkout/revocations.json"), "{\"form");
+    Files.writeString(dir.resolve("checkout/revocations.jsonl"), "{\"form");
 
     callOnce(checkout, orders);
+  }
+
+  @Test
+  void aListThatHasLostItsEndDoesNotPassForFresh() throws IOException {
+    fleet.init();
+    Identity victim = fleet.enrol("victim");
+    Identity orders = fleet.enrol("orders");
+    Path list = dir.resolve("orders/revocations.jsonl");
+    byte[] older = Files.readAllBytes(list);
+    fleet.admin().revoke("victim");
+    fleet.directory(orders).close();
+    fleet.keyServer().close();
+
+    Files.write(list, older);
+
+    assertFails(Reason.STALE_TRUST, () -> fleet.directory(orders).checkStanding(id(victim)));
+  }
+
+  @Test
+  void aFollowerLeavesAReplicaThatHangs() {
+    fleet.init();
+    Identity victim = fleet.enrol("victim");
+    List<Relay> replicas =
+        Stream.generate(() -> fleet.keep(new Relay(fleet.keyServer().address().getPort())))
+            .limit(2)
+            .toList();
+    // Silence at the second address makes the peer start with the first.
+    replicas.get(1).hang(true);
+    KeyDirectory peer =
+        fleet.directory(
+            fleet
+                .enrol("peer")
+                .withKeyServers(replicas.get(0).address(), replicas.get(1).address()));
+    replicas.get(1).hang(false);
+
+    replicas.get(0).hang(true);
+    fleet.admin().revoke("victim");
+
+    eventually(() -> assertFails(Reason.REVOKED, () -> peer.checkStanding(id(victim))));
   }
 }

@@ -19,6 +19,7 @@ import io.graphene.Reason;
 import io.graphene.Request;
 import io.graphene.TrustAnchor;
 import io.graphene.cks.store.Store;
+import io.graphene.client.FanOut;
 import io.graphene.client.GrapheneClient;
 import io.graphene.client.internal.Directories;
 import io.graphene.client.internal.directory.Enrolment;
@@ -178,5 +179,49 @@ class RevocationTest extends FleetTest {
     callOnce(fleet.enrol("checkout"), fleet.echo(fleet.enrol("orders", "three")));
     assertFails(Reason.UNKNOWN_NAME, () -> fleet.admin().revoke("ordrs"));
     assertFails(Reason.UNKNOWN_KEY, () -> fleet.admin().revoke("0".repeat(32)));
+  }
+
+  @Test
+  void aDiskThatHangsDelaysNoRevocation() {
+    fleet.init();
+    List<Identity> victims = List.of(fleet.enrol("first"), fleet.enrol("second"));
+    KeyDirectory peer = fleet.directory(fleet.enrol("peer"));
+    IdentityFolder folder = new IdentityFolder(dir.resolve("peer"));
+
+    // While this thread holds the folder's lock, the peer's writes wait.
+    folder.change(
+        () -> {
+          for (Identity victim : victims) {
+            fleet.admin().revoke(victim.name());
+            eventually(() -> assertFails(Reason.REVOKED, () -> peer.checkStanding(id(victim))));
+          }
+        });
+
+    eventually(() -> assertThat(folder.revocations().orElseThrow().revoked()).hasSize(2));
+  }
+
+  @Test
+  void aFanOutKeysEnrolledMembersWithOnePubAndDropsOneThatIsRevoked() {
+    fleet.init();
+    List<Identity> members = List.of(fleet.enrol("orders"), fleet.enrol("orders", "rogue"));
+    List<GrapheneServer> servers = members.stream().map(fleet::echo).toList();
+    String target =
+        "orders@127.0.0.1:%d,127.0.0.1:%d".formatted(servers.get(0).port(), servers.get(1).port());
+    FanOut fanOut =
+        fleet.keep(
+            FanOut.builder(GrapheneClient.builder(fleet.enrol("boss")).target(target)).build());
+    List<Request> tasks = List.of(Request.of("echo", "a"), Request.of("echo", "b"));
+
+    assertThat(fanOut.send(tasks))
+        .extracting(each -> each.keying() + " " + each.response().peer().keyId())
+        .containsExactly("SHARED " + members.get(0).keyId(), "SHARED " + members.get(1).keyId());
+
+    fleet.admin().revoke(members.get(1).keyId());
+    eventually(() -> assertFails(Reason.REVOKED, fanOut.send(tasks).get(1)::response));
+    fanOut.rekey();
+
+    var outcomes = fanOut.send(tasks);
+    assertThat(outcomes.get(0).response().text()).isEqualTo("a");
+    assertThat(outcomes.get(1).failure().orElseThrow().mayHaveRun()).isFalse();
   }
 }

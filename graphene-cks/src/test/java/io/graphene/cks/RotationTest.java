@@ -33,6 +33,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
 class RotationTest extends FleetTest {
   @Test
@@ -189,5 +190,35 @@ class RotationTest extends FleetTest {
     assertThat(
             response.receipt().orElseThrow().verify(TrustAnchor.load(fleet.folder().trustFile())))
         .isEqualTo(Receipt.Revocation.NOT_CHECKED);
+  }
+
+  @Test
+  void aRotationDeletesTheKeysThatEarlierCrashesLeft() throws IOException {
+    Identity orders = fleet.init().enrol("orders");
+    Path folder = dir.resolve("orders");
+    Path key = folder.resolve("key-" + orders.keyId() + ".pem");
+    Path older = Files.copy(key, folder.resolve("key-" + "0".repeat(32) + ".pem"));
+    Path draft = Files.copy(key, folder.resolve(".draft-1"));
+    Path theirs = Files.copy(key, folder.resolve("key-mine.pem"));
+
+    Enrolment.rotate(orders, List.of());
+
+    assertThat(List.of(key, older, draft, theirs))
+        .filteredOn(Files::exists)
+        .containsExactly(theirs);
+  }
+
+  @Test
+  @EnabledIfSystemProperty(named = "user.name", matches = "root")
+  void rootMayNotRotateAKeyThatItsOwnerThenCouldNotRead() throws IOException {
+    Identity orders = fleet.init().enrol("orders");
+    Files.setOwner(
+        dir.resolve("orders/identity.json"),
+        dir.getFileSystem().getUserPrincipalLookupService().lookupPrincipalByName("nobody"));
+
+    assertThat(failureOf(() -> Enrolment.rotate(orders, List.of())))
+        .hasMessageContaining("run this as nobody");
+    assertThat(fleet.admin().members("orders")).hasSize(1);
+    assertThat(dir.resolve("orders/pending.pem")).doesNotExist();
   }
 }

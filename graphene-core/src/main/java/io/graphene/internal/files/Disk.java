@@ -14,6 +14,7 @@ import java.io.OutputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.AccessDeniedException;
+import java.nio.file.DirectoryStream;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
@@ -22,12 +23,14 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.nio.file.attribute.UserPrincipal;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
 
 /**
  * Small files, written whole or not at all and readable by their owner alone. Every failure is a
@@ -39,6 +42,9 @@ public final class Disk {
 
   /** The limit for any other file. */
   public static final int SMALL = 1 << 20;
+
+  /** How the name of a file begins until it is whole. A crash may leave one behind. */
+  public static final String DRAFT = ".draft-";
 
   private static final Duration LOCK_WAIT = Duration.ofSeconds(10);
 
@@ -122,6 +128,34 @@ public final class Disk {
     write(file, out -> out.write(bytes), false, draft -> rename(draft, file));
   }
 
+  /** Adds to the end of a file on the disk. A crash may leave only some of the bytes. */
+  public static void append(Path file, byte[] bytes) {
+    try (FileChannel channel = FileChannel.open(file, StandardOpenOption.APPEND)) {
+      Channels.newOutputStream(channel).write(bytes);
+      channel.force(true);
+    } catch (IOException e) {
+      throw failed("write", file, e);
+    }
+  }
+
+  /** Returns the files in a folder whose names match a glob. */
+  public static List<Path> list(Path folder, String glob) {
+    try (DirectoryStream<Path> files = Files.newDirectoryStream(folder, glob)) {
+      return StreamSupport.stream(files.spliterator(), false).toList();
+    } catch (IOException e) {
+      throw failed("read", folder, e);
+    }
+  }
+
+  /** Returns the user that a file belongs to. */
+  public static UserPrincipal owner(Path file) {
+    try {
+      return Files.getOwner(file);
+    } catch (IOException e) {
+      throw failed("read", file, e);
+    }
+  }
+
   /** Deletes a file or an empty folder, if it is there. */
   public static void delete(Path file) {
     try {
@@ -132,7 +166,7 @@ public final class Disk {
   }
 
   /** Runs an action while no other thread or process holds the same lock file. */
-  public static <T> T locked(Path lock, Supplier<T> action) {
+  public static void locked(Path lock, Runnable action) {
     try {
       Path folder = folderOf(lock).toRealPath();
       synchronized (TURNS.get(Math.floorMod(folder.hashCode(), TURNS.size()))) {
@@ -145,7 +179,7 @@ public final class Disk {
             }
             LockSupport.parkNanos(MILLISECONDS.toNanos(2));
           }
-          return action.get();
+          action.run();
         }
       }
     } catch (IOException e) {
@@ -168,7 +202,9 @@ public final class Disk {
     } else if (cause instanceof FileAlreadyExistsException taken) {
       why = taken.getFile() + " already exists and is never overwritten; choose another path";
     } else {
-      why = cause instanceof FileSystemException system ? system.getReason() : cause.getMessage();
+      String said =
+          cause instanceof FileSystemException system ? system.getReason() : cause.getMessage();
+      why = Objects.requireNonNullElse(said, cause.getClass().getSimpleName());
     }
     return new GrapheneException(
         Reason.BAD_CONFIGURATION, "cannot " + verb + " " + file + ": " + why, cause);
@@ -185,7 +221,7 @@ public final class Disk {
     try {
       Path folder = folderOf(file);
       // A temporary file starts out private to its owner.
-      Path draft = Files.createTempFile(folder, ".draft-", "");
+      Path draft = Files.createTempFile(folder, DRAFT, "");
       try {
         try (FileChannel channel = FileChannel.open(draft, StandardOpenOption.WRITE)) {
           content.writeTo(Channels.newOutputStream(channel));
@@ -197,10 +233,8 @@ public final class Disk {
       } finally {
         Files.deleteIfExists(draft);
       }
-      if (durable && isPosix(folder)) {
-        try (FileChannel entries = FileChannel.open(folder)) {
-          entries.force(true);
-        }
+      if (durable) {
+        syncEntries(folder);
       }
     } catch (IOException e) {
       throw failed("write", file, e);
@@ -212,15 +246,29 @@ public final class Disk {
   }
 
   private static Path folderOf(Path file) throws IOException {
-    Path folder = file.toAbsolutePath().resolveSibling("");
+    Path folder = Objects.requireNonNullElse(file.toAbsolutePath().getParent(), file);
     if (Files.isDirectory(folder)) {
       return folder;
     }
-    return isPosix(folder)
-        ? Files.createDirectories(
-            folder,
-            PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")))
-        : Files.createDirectories(folder);
+    Path parent = folderOf(folder);
+    if (isPosix(folder)) {
+      Files.createDirectories(
+          folder,
+          PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+    } else {
+      Files.createDirectories(folder);
+    }
+    syncEntries(parent);
+    return folder;
+  }
+
+  // Syncing a file or a folder does not sync its name, which belongs to the folder above it.
+  private static void syncEntries(Path folder) throws IOException {
+    if (isPosix(folder)) {
+      try (FileChannel entries = FileChannel.open(folder)) {
+        entries.force(true);
+      }
+    }
   }
 
   private static boolean isPosix(Path path) {

@@ -26,7 +26,8 @@ public record FeedPosition(long era, long number, String hash) {
         era, number + 1, HexFormat.of().formatHex(Hash.BLAKE2B.shortDigest(link.view())));
   }
 
-  boolean isAhead(FeedPosition other) {
+  /** Returns whether this comes after another place. */
+  public boolean isAhead(FeedPosition other) {
     return era == other.era ? number > other.number : era > other.era;
   }
 

@@ -11,6 +11,7 @@ import io.graphene.internal.keyfile.KeyFile;
 import io.graphene.internal.netty.Address;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.UserPrincipal;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -111,14 +112,12 @@ public record IdentityFolder(Path path) {
 
   /** Reads what the feed has said, if it has ever been heard. */
   public Optional<Revocations> revocations() {
-    return Files.exists(revocationsFile())
-        ? Optional.of(Disk.json(revocationsFile(), Revocations.Saved.class, Revocations::of))
-        : Optional.empty();
+    return revocationFile().read();
   }
 
   /** Returns where the feed's list is kept. */
-  public Path revocationsFile() {
-    return path.resolve("revocations.json");
+  public RevocationFile revocationFile() {
+    return new RevocationFile(path.resolve("revocations.jsonl"));
   }
 
   /** Returns where a key waits until the key server has answered for it. */
@@ -126,14 +125,22 @@ public record IdentityFolder(Path path) {
     return path.resolve("pending.pem");
   }
 
+  /** Refuses a new file that the identity's owner could not read, as one made under sudo is. */
+  public void checkSameOwner(Path file) {
+    if (!exists()) {
+      return;
+    }
+    UserPrincipal owner = Disk.owner(manifestFile());
+    if (!owner.equals(Disk.owner(file))) {
+      throw Disk.problem(
+          "%s belongs to %s, who could not read a key made by another user; run this as %2$s"
+              .formatted(path, owner.getName()));
+    }
+  }
+
   /** Runs a change that no other process's may overlap. Such changes must not nest. */
   public void change(Runnable action) {
-    Disk.locked(
-        path.resolve(LOCK),
-        () -> {
-          action.run();
-          return true;
-        });
+    Disk.locked(path.resolve(LOCK), action);
   }
 
   /** Removes a folder that was made for an enrolment which came to nothing. */
@@ -204,8 +211,10 @@ public record IdentityFolder(Path path) {
         manifestFile(),
         Json.pretty(new Manifest(1, credentials.record().encode(), keyServers, token)));
     if (!replaced.equals(id)) {
-      // Whoever found the old key later could forge receipts with it.
-      Disk.delete(keyFile(replaced));
+      // Whoever found an old key later could forge receipts with it. A crash may have left others.
+      Disk.list(path, "{key-" + "?".repeat(32) + ".pem," + Disk.DRAFT + "*}").stream()
+          .filter(file -> !file.equals(keyFile(id)))
+          .forEach(Disk::delete);
     }
   }
 

@@ -3,7 +3,6 @@ package io.graphene.internal.trust;
 import io.graphene.GrapheneException;
 import io.graphene.Reason;
 import java.util.Collections;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -13,29 +12,18 @@ public final class Revocations {
   private final Set<KeyId> revoked = ConcurrentHashMap.newKeySet();
   private final Set<KeyId> retired = ConcurrentHashMap.newKeySet();
   private final Map<String, Long> epochs = new ConcurrentHashMap<>();
-  private volatile FeedPosition position = FeedPosition.start(0);
+  private final FeedPosition start;
+  private volatile FeedPosition position;
 
-  /** The list as a file. */
-  public record Saved(
-      int format,
-      FeedPosition position,
-      List<String> revoked,
-      List<String> retired,
-      Map<String, Long> sealingEpochs) {}
-
-  /** Reads what {@link #save} gave. */
-  public static Revocations of(Saved saved) {
-    Revocations list = new Revocations();
-    list.position = saved.position;
-    saved.revoked.forEach(id -> list.revoked.add(KeyId.require(id)));
-    saved.retired.forEach(id -> list.retired.add(KeyId.require(id)));
-    list.epochs.putAll(saved.sealingEpochs);
-    return list;
+  /** Creates a list that has heard nothing. */
+  public Revocations() {
+    this(FeedPosition.start(0));
   }
 
-  /** Returns a copy to store. */
-  public synchronized Saved save() {
-    return new Saved(1, position, hex(revoked), hex(retired), Map.copyOf(epochs));
+  /** Creates a list for only what follows a place in the feed. */
+  public Revocations(FeedPosition start) {
+    this.start = start;
+    this.position = start;
   }
 
   /**
@@ -72,13 +60,17 @@ public final class Revocations {
 
   /** Adds what another follower of the same feed knows. */
   public synchronized void absorb(Revocations other) {
+    // First, since the other list may grow meanwhile.
     FeedPosition theirs = other.position;
     revoked.addAll(other.revoked);
     retired.addAll(other.retired);
     other.epochs.forEach((name, epoch) -> epochs.merge(name, epoch, Math::max));
-    if (theirs.isAhead(position)) {
-      position = theirs;
-    }
+    advanceTo(theirs);
+  }
+
+  /** Returns whether the feed has moved since the place where this list starts. */
+  public boolean hasNews() {
+    return !position.equals(start);
   }
 
   public FeedPosition position() {
@@ -122,7 +114,25 @@ public final class Revocations {
         Reason.REVOKED, "key " + key + " has been revoked; its holder must enrol a new one");
   }
 
-  private static List<String> hex(Set<KeyId> keys) {
-    return keys.stream().map(KeyId::toString).toList();
+  FeedPosition start() {
+    return start;
+  }
+
+  synchronized void advanceTo(FeedPosition place) {
+    if (place.isAhead(position)) {
+      position = place;
+    }
+  }
+
+  Set<KeyId> retired() {
+    return Collections.unmodifiableSet(retired);
+  }
+
+  Map<String, Long> sealingEpochs() {
+    return Map.copyOf(epochs);
+  }
+
+  long size() {
+    return (long) revoked.size() + retired.size() + epochs.size();
   }
 }

@@ -66,7 +66,7 @@ public final class Admin implements AutoCloseable {
     if (known == null) {
       throw Disk.problem("that holds no revocations; give a peer's identity folder or an export");
     }
-    List<String> keys = known.save().revoked();
+    List<String> keys = known.revoked().stream().map(KeyId::toString).toList();
     Set<String> covered = new TreeSet<>();
     for (int start = 0; start < keys.size(); start += Call.MAX_BATCH) {
       List<String> batch = keys.subList(start, Math.min(keys.size(), start + Call.MAX_BATCH));

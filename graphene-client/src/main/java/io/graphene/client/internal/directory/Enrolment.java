@@ -188,6 +188,7 @@ public final class Enrolment {
           }
           if (!Files.exists(file)) {
             KeyFile.create(file, brought.isEmpty() ? generate.get() : brought);
+
             isNew.set(true);
           }
           pending.set(KeyFile.read(file, null));
@@ -200,11 +201,15 @@ public final class Enrolment {
       throw Disk.problem(
           file + " holds another key from a run that was cut short; finish that without --key");
     }
+    boolean sent = false;
     try {
+      folder.checkSameOwner(file);
+      sent = true;
       register.accept(keys);
     } catch (GrapheneException e) {
       boolean refused =
-          Set.of(Reason.BAD_TOKEN, Reason.NOT_ALLOWED, Reason.REVOKED).contains(e.reason());
+          !sent
+              || Set.of(Reason.BAD_TOKEN, Reason.NOT_ALLOWED, Reason.REVOKED).contains(e.reason());
       if (refused && isNew.get()) {
         Disk.delete(file);
         if (!hadFolder) {

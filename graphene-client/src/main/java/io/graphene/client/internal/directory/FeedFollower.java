@@ -1,5 +1,6 @@
 package io.graphene.client.internal.directory;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
@@ -15,54 +16,42 @@ import io.graphene.internal.trust.Revocations;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.event.Level;
 
-/**
- * Keeps a list of revocations up to date, with one request always waiting at the key server.
- *
- * <p>A page is fresh because it arrives in a live session with the newest root. So its age is
- * counted on the monotonic clock, and a step in either side's wall clock changes nothing.
- */
+/** Keeps a list of revocations up to date, with one request always waiting at the key server. */
 final class FeedFollower {
   private static final Duration LONGEST_CATCH_UP = Duration.ofSeconds(5);
   private static final long FIRST_PAUSE = MILLISECONDS.toNanos(50);
   private static final long LONGEST_PAUSE = SECONDS.toNanos(1);
-  private static final long NOTE_EVERY = SECONDS.toNanos(60);
-  private static final Duration NEVER_HEARD = Duration.ofDays(36_500);
+
+  // A replica that hangs is left after twice this long. With one address there is nowhere to go.
+  private static final Duration WAIT_AMONG_REPLICAS = Duration.ofSeconds(2);
+
   private static final ThrottledLog LOG = new ThrottledLog(FeedFollower.class);
 
   private final KeyServerLink link;
-  private final FolderCache cache;
+
   private final Duration limit;
-  private final Revocations revocations;
+  private final KeptFeed kept;
   private final List<Runnable> listeners = new CopyOnWriteArrayList<>();
   private final CompletableFuture<Void> started = new CompletableFuture<>();
-  private volatile long heardAt;
+
   private volatile boolean connected;
   private volatile boolean closed;
 
   // One step of the loop runs at a time, and only the loop uses these.
-  private FeedPosition saved;
-  private long notedAt = System.nanoTime() - NOTE_EVERY;
   private int failures;
   private @Nullable Reason lastFailure;
 
   FeedFollower(KeyServerLink link, FolderCache cache, Duration limit) {
     this.link = link;
-    this.cache = cache;
+
     this.limit = limit;
-    // In this order, since another process stores its list before it notes the time.
-    Optional<Duration> age = cache.age();
-    Optional<Revocations> stored = cache.revocations();
-    this.revocations = stored.orElseGet(Revocations::new);
-    this.saved = revocations.position();
-    Duration known = stored.flatMap(any -> age).orElse(NEVER_HEARD);
-    this.heardAt = System.nanoTime() - Collections.min(List.of(known, NEVER_HEARD)).toNanos();
+    this.kept = new KeptFeed(cache, limit);
   }
 
   /** Starts following. See {@link #started}. */
@@ -89,7 +78,7 @@ final class FeedFollower {
   }
 
   Revocations revocations() {
-    return revocations;
+    return kept.revocations;
   }
 
   /** Returns whether the key server answered last time. */
@@ -98,7 +87,7 @@ final class FeedFollower {
   }
 
   Duration age() {
-    return Duration.ofNanos(System.nanoTime() - heardAt);
+    return Duration.ofNanos(kept.age());
   }
 
   void checkFresh() {
@@ -122,44 +111,46 @@ final class FeedFollower {
   }
 
   private boolean isStale() {
-    return System.nanoTime() - heardAt > limit.toNanos();
+    return kept.age() > limit.toNanos();
   }
 
   private void poll() {
     if (closed) {
       return;
     }
-    Duration wait =
-        connected ? Collections.min(List.of(Call.LONGEST_WAIT, limit.dividedBy(4))) : Duration.ZERO;
-    FeedPosition at = revocations.position();
-    Address asked = link.replicas().inOrder().get(0);
+    List<Address> order = link.replicas().inOrder();
     var unused =
-        link.replicas()
-            .call(
-                Call.FEED,
-                new Call.FeedQuery(at.era(), at.number(), wait.toMillis()),
-                wait.plus(Replicas.TIMEOUT))
+        completedFuture(connected && order.size() > 1)
+            .thenCompose(this::ask)
             .thenCompose(
                 answer ->
                     link.verified(roots -> FeedPage.verify(answer.page(), roots.withoutRetired())))
-            .thenApply(this::take)
-            .thenAcceptAsync(this::store, Background.DISK)
+            .thenAccept(this::take)
             .whenComplete(
                 (done, failure) -> {
                   if (failure == null) {
                     poll();
                   } else if (!closed) {
-                    retry(asked, Failures.typed(failure));
+                    retry(order.get(0), Failures.typed(failure));
                   }
                 });
   }
 
-  private FeedPage take(FeedPage page) {
-    long era = revocations.position().era();
-    revocations.apply(page);
-    if (page.isLast()) {
-      heardAt = System.nanoTime();
-    }
+  private CompletableFuture<Call.Page> ask(boolean mayMoveOn) {
+    Duration longest = mayMoveOn ? WAIT_AMONG_REPLICAS : Call.LONGEST_WAIT;
+    Duration wait =
+        connected ? Collections.min(List.of(longest, limit.dividedBy(4))) : Duration.ZERO;
+    FeedPosition at = revocations().position();
+    return link.replicas()
+        .call(
+            Call.FEED,
+            new Call.FeedQuery(at.era(), at.number(), wait.toMillis()),
+            wait.plus(mayMoveOn ? WAIT_AMONG_REPLICAS : Replicas.TIMEOUT));
+  }
+
+  private void take(FeedPage page) {
+    long era = revocations().position().era();
+    kept.apply(page);
     connected = true;
     if (!page.entries().isEmpty()) {
       listeners.forEach(Runnable::run);
@@ -171,22 +162,11 @@ final class FeedFollower {
     }
     failures = 0;
     lastFailure = null;
-    return page;
-  }
-
-  private void store(FeedPage page) {
-    if (!page.isLast()) {
-      return;
+    if (page.isLast()) {
+      // A short-lived command may exit as soon as it has started, so the first list is stored
+      // first.
+      var unused = kept.store().thenRun(() -> started.complete(null));
     }
-    FeedPosition at = revocations.position();
-    if (!at.equals(saved) && cache.saveRevocations(revocations)) {
-      saved = at;
-    }
-    if (at.equals(saved) && heardAt - notedAt >= Math.min(NOTE_EVERY, limit.toNanos() / 8)) {
-      notedAt = heardAt;
-      cache.saveHeard();
-    }
-    started.complete(null);
   }
 
   private void retry(Address asked, GrapheneException why) {

@@ -5,9 +5,11 @@ import io.graphene.internal.files.Disk;
 import io.graphene.internal.json.Json;
 import io.graphene.internal.log.ThrottledLog;
 import io.graphene.internal.netty.Transport;
+import io.graphene.internal.trust.FeedPosition;
 import io.graphene.internal.trust.IdentityFolder;
 import io.graphene.internal.trust.KeyId;
 import io.graphene.internal.trust.KeyRecord;
+import io.graphene.internal.trust.RevocationFile;
 import io.graphene.internal.trust.Revocations;
 import io.graphene.internal.trust.Roots;
 import io.graphene.internal.trust.SealingKey;
@@ -31,7 +33,7 @@ final class FolderCache {
   private final Path cache;
   private volatile boolean closed;
 
-  private record Heard(int format, long time) {}
+  private record Heard(int format, long time, FeedPosition position) {}
 
   FolderCache(IdentityFolder folder) {
     this.folder = folder;
@@ -49,14 +51,16 @@ final class FolderCache {
   }
 
   Optional<Revocations> revocations() {
-    return read(folder.revocationsFile(), file -> folder.revocations()).flatMap(list -> list);
+    RevocationFile stored = folder.revocationFile();
+    return read(stored.path(), file -> stored.read()).flatMap(list -> list);
   }
 
-  /** Returns how long ago the stored revocations were known to be complete. */
-  Optional<Duration> age() {
+  /** Returns how long ago a list that reaches this place was known to be complete. */
+  Optional<Duration> ageOf(FeedPosition reached) {
     // A time in the future means that the clock has stepped, and is no proof of freshness.
-    return read(cache.resolve("heard.json"), file -> Disk.json(file, Heard.class, Heard::time))
-        .map(time -> Duration.ofMillis(System.currentTimeMillis() - time).abs());
+    return read(heardFile(), file -> Disk.json(file, Heard.class, Function.identity()))
+        .filter(heard -> !heard.position.isAhead(reached))
+        .map(heard -> Duration.ofMillis(System.currentTimeMillis() - heard.time).abs());
   }
 
   List<SealingSecret> sealingSecrets() {
@@ -79,21 +83,14 @@ final class FolderCache {
     write(() -> folder.saveRoots(roots));
   }
 
-  /** Adds to the stored list, which another process may have taken further. */
-  boolean saveRevocations(Revocations list) {
-    return write(
-        () ->
-            folder.change(
-                () -> {
-                  Revocations stored = revocations().orElseGet(Revocations::new);
-                  stored.absorb(list);
-                  Disk.replace(folder.revocationsFile(), Json.write(stored.save()));
-                }));
+  /** See {@link RevocationFile#add}. Returns whether the news is now on the disk. */
+  boolean saveRevocations(Revocations news, Revocations whole) {
+    return write(() -> folder.change(() -> folder.revocationFile().add(news, whole)));
   }
 
-  void saveHeard() {
-    Heard now = new Heard(1, System.currentTimeMillis());
-    write(() -> Disk.cache(cache.resolve("heard.json"), Json.write(now)));
+  /** Notes that the feed ended at a place, at this time on the wall clock. */
+  void saveHeard(FeedPosition end, long time) {
+    write(() -> Disk.cache(heardFile(), Json.write(new Heard(1, time, end))));
   }
 
   /** Stops writing and, unless this is an event loop, waits for a write that is under way. */
@@ -102,6 +99,10 @@ final class FolderCache {
     if (!Transport.onEventLoop()) {
       write(() -> {});
     }
+  }
+
+  private Path heardFile() {
+    return cache.resolve("heard.json");
   }
 
   private Path recordFile(KeyId key) {
