@@ -99,6 +99,7 @@
                 <include>**/FamiliesTest.java</include>
                 <include>**/ForeignNoiseTest.java</include>
                 <include>**/TcpListenerTest.java</include>
+                <include>**/UdpSocketTest.java</include>
               </includes>
               <reportNameSuffix>pure-java</reportNameSuffix>
               <systemPropertyVariables>

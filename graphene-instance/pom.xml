@@ -42,4 +42,28 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <executions>
+          <!-- Sockets differ between transports, and a JVM has only one. -->
+          <execution>
+            <id>nio</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <groups>every-transport</groups>
+              <reportNameSuffix>nio</reportNameSuffix>
+              <systemPropertyVariables>
+                <graphene.native>false</graphene.native>
+              </systemPropertyVariables>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>
