@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.graphene.Identity;
 import io.graphene.Suite;
-import io.graphene.cks.store.Backup;
-import io.graphene.cks.store.Database;
-import io.graphene.cks.store.Store;
-import io.graphene.cks.store.Vault;
+import io.graphene.cks.internal.store.Backup;
+import io.graphene.cks.internal.store.Database;
+import io.graphene.cks.internal.store.Store;
+import io.graphene.cks.internal.store.Vault;
 import io.graphene.internal.crypto.Secret;
 import io.graphene.internal.crypto.Signatures;
 import io.graphene.internal.crypto.SigningKey;

@@ -11,7 +11,7 @@ import io.graphene.EventListener;
 import io.graphene.Identity;
 import io.graphene.Reason;
 import io.graphene.Suite;
-import io.graphene.cks.store.Store;
+import io.graphene.cks.internal.store.Store;
 import io.graphene.client.internal.directory.Admin;
 import io.graphene.client.internal.directory.Call;
 import io.graphene.client.internal.directory.Enrolment;

@@ -5,12 +5,14 @@ import static java.util.Objects.requireNonNull;
 import io.graphene.GrapheneException;
 import io.graphene.Reason;
 import io.graphene.Request;
+import io.graphene.Response;
 import io.graphene.client.internal.ClientPlan;
 import io.graphene.client.internal.fanout.Bounds;
 import io.graphene.client.internal.fanout.FanOutRuntime;
 import io.graphene.internal.call.OutgoingRequest;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.IntFunction;
@@ -78,6 +80,40 @@ public interface FanOut extends AutoCloseable {
   /** Ends every session. A running step ends too, with {@link Reason#CLOSED} for what is left. */
   @Override
   void close();
+
+  /** What came of one instance's task: a response or a failure. */
+  interface Outcome {
+    /** Returns the instance's place in the target, from 0. */
+    int index();
+
+    /** Returns the instance as {@code HOST:PORT}. */
+    String address();
+
+    /** Returns where the keys of the instance's session came from. */
+    Keying keying();
+
+    /**
+     * Returns the response. Its {@link Response#peer} is the member that answered.
+     *
+     * @throws GrapheneException the failure, if there is one
+     */
+    Response response();
+
+    /** Returns why there is no response, which also says whether the task may have run. */
+    Optional<GrapheneException> failure();
+
+    /** Where a session's keys came from. */
+    enum Keying {
+      /** The PUB that this step sent to all. */
+      SHARED,
+      /** A PUB for this instance alone, since it missed the round or its session ran out. */
+      RECOVERY,
+      /** An earlier step. */
+      REUSED,
+      /** Nowhere: no handshake succeeded. */
+      NONE
+    }
+  }
 
   /** Builds a fan-out. Nothing is required. */
   final class Builder {

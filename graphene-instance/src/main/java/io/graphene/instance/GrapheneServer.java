@@ -136,7 +136,7 @@ public interface GrapheneServer extends AutoCloseable {
     }
 
     /** Answers a method with a handler that must not block. */
-    public Builder handleAsync(String method, AsyncHandler handler) {
+    public Builder handleAsync(String method, Handler.Async handler) {
       routes.addAsync(method, handler);
       return this;
     }
@@ -151,7 +151,7 @@ public interface GrapheneServer extends AutoCloseable {
     }
 
     /** Serves a method's streams with a handler that may block. */
-    public Builder handleStream(String method, StreamHandler handler) {
+    public Builder handleStream(String method, Handler.OfStreams handler) {
       routes.addStream(method, handler);
       return this;
     }
@@ -175,7 +175,7 @@ public interface GrapheneServer extends AutoCloseable {
     }
 
     /** Takes the unreliable datagrams of a method's flows, with a handler that must not block. */
-    public Builder handleDatagrams(String method, DatagramHandler handler) {
+    public Builder handleDatagrams(String method, Handler.OfDatagrams handler) {
       routes.addDatagrams(method, handler);
       return this;
     }

@@ -4,8 +4,8 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.graphene.Request;
 import io.graphene.client.FanOut;
+import io.graphene.client.FanOut.Outcome;
 import io.graphene.client.GrapheneClient;
-import io.graphene.client.Outcome;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;

@@ -7,7 +7,7 @@ import io.graphene.benchmarks.harness.Machine;
 import io.graphene.benchmarks.harness.Scratch;
 import io.graphene.benchmarks.harness.Table;
 import io.graphene.cks.ServerFolder;
-import io.graphene.cks.store.Store;
+import io.graphene.cks.internal.store.Store;
 import io.graphene.client.internal.directory.Admin;
 import io.graphene.client.internal.directory.Call;
 import io.graphene.internal.crypto.Signatures;

@@ -8,7 +8,7 @@ import io.graphene.Receipt;
 import io.graphene.Response;
 import io.graphene.cli.command.Errors;
 import io.graphene.cli.command.Failure;
-import io.graphene.client.Outcome;
+import io.graphene.client.FanOut.Outcome;
 import io.graphene.internal.log.Text;
 import java.io.IOException;
 import java.nio.file.AccessMode;

@@ -2,9 +2,9 @@ package io.graphene.instance.internal;
 
 import io.graphene.Reason;
 import io.graphene.Response;
-import io.graphene.instance.AsyncHandler;
 import io.graphene.instance.GrapheneServer;
 import io.graphene.internal.call.ElasticPool;
+import io.graphene.instance.Handler;
 import io.graphene.internal.call.Failures;
 import io.graphene.internal.engine.Dispatcher;
 import io.graphene.internal.engine.InstanceCall;
@@ -66,7 +66,7 @@ final class Router implements Dispatcher, AutoCloseable {
     return streams;
   }
 
-  private static void run(AsyncHandler handler, InstanceCall call) {
+  private static void run(Handler.Async handler, InstanceCall call) {
     if (!call.begin()) {
       return;
     }

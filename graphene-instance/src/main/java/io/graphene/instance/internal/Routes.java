@@ -3,10 +3,7 @@ package io.graphene.instance.internal;
 import static java.util.Objects.requireNonNull;
 
 import io.graphene.client.Tunnel;
-import io.graphene.instance.AsyncHandler;
-import io.graphene.instance.DatagramHandler;
 import io.graphene.instance.Handler;
-import io.graphene.instance.StreamHandler;
 import io.graphene.instance.TunnelTarget;
 import io.graphene.internal.wire.Headers;
 import io.netty.channel.ChannelHandler;
@@ -25,7 +22,7 @@ public final class Routes {
   private @Nullable Executor streamExecutor;
 
   /** A handler, in the shape that both kinds share. */
-  record Route(AsyncHandler handler, boolean blocks) {}
+  record Route(Handler.Async handler, boolean blocks) {}
 
   /** Adds a handler that runs on the executor. */
   public void addBlocking(String method, Handler handler) {
@@ -37,12 +34,12 @@ public final class Routes {
   }
 
   /** Adds a handler that runs on the event loop. */
-  public void addAsync(String method, AsyncHandler handler) {
+  public void addAsync(String method, Handler.Async handler) {
     add(calls, method, new Route(requireNonNull(handler), false));
   }
 
   /** Adds a stream handler that has a thread to itself. */
-  public void addStream(String method, StreamHandler handler) {
+  public void addStream(String method, Handler.OfStreams handler) {
     add(streams, method, new StreamRouter.Route.Blocking(requireNonNull(handler)));
   }
 
@@ -61,7 +58,7 @@ public final class Routes {
   }
 
   /** Adds a handler for flows of datagrams. */
-  public void addDatagrams(String method, DatagramHandler handler) {
+  public void addDatagrams(String method, Handler.OfDatagrams handler) {
     add(streams, method, new StreamRouter.Route.Datagrams(requireNonNull(handler)));
   }
 

@@ -10,9 +10,8 @@ import io.graphene.client.internal.stream.Flow;
 import io.graphene.client.internal.stream.Opening;
 import io.graphene.client.internal.stream.Pipe;
 import io.graphene.client.internal.stream.StreamChannel;
-import io.graphene.instance.DatagramHandler;
 import io.graphene.instance.GrapheneServer;
-import io.graphene.instance.StreamHandler;
+import io.graphene.instance.Handler;
 import io.graphene.internal.call.Workers;
 import io.graphene.internal.engine.InstanceCall;
 import io.graphene.internal.log.Text;
@@ -37,13 +36,13 @@ final class StreamRouter implements AutoCloseable {
 
   /** What serves a method's streams. */
   sealed interface Route {
-    record Blocking(StreamHandler handler) implements Route {}
+    record Blocking(Handler.OfStreams handler) implements Route {}
 
     record Pipeline(ChannelHandler handler) implements Route {}
 
     record Target(Forwarding target) implements Route {}
 
-    record Datagrams(DatagramHandler handler) implements Route {}
+    record Datagrams(Handler.OfDatagrams handler) implements Route {}
 
     record DatagramTarget(Forwarding target) implements Route {}
   }
@@ -129,7 +128,7 @@ final class StreamRouter implements AutoCloseable {
     served.forEach(pipe -> pipe.reset(why));
   }
 
-  private void run(StreamHandler handler, InstanceCall call, Pipe pipe) {
+  private void run(Handler.OfStreams handler, InstanceCall call, Pipe pipe) {
     try {
       // A custom executor may have kept it waiting.
       if (call.begin()) {
@@ -166,7 +165,7 @@ final class StreamRouter implements AutoCloseable {
                 });
   }
 
-  private static Flow flowFor(DatagramHandler handler, InstanceCall call) {
+  private static Flow flowFor(Handler.OfDatagrams handler, InstanceCall call) {
     return new Flow(
         call.driver(),
         call.method(),

@@ -9,7 +9,7 @@ import io.graphene.GrapheneException;
 import io.graphene.Identity;
 import io.graphene.Reason;
 import io.graphene.client.FanOut;
-import io.graphene.client.Outcome;
+import io.graphene.client.FanOut.Outcome;
 import io.graphene.client.internal.Directories;
 import io.graphene.internal.crypto.Secret;
 import io.graphene.internal.crypto.SuiteSpec;

@@ -1,9 +1,9 @@
 package io.graphene.instance.fanout;
 
-import static io.graphene.client.Outcome.Keying.NONE;
-import static io.graphene.client.Outcome.Keying.RECOVERY;
-import static io.graphene.client.Outcome.Keying.REUSED;
-import static io.graphene.client.Outcome.Keying.SHARED;
+import static io.graphene.client.FanOut.Outcome.Keying.NONE;
+import static io.graphene.client.FanOut.Outcome.Keying.RECOVERY;
+import static io.graphene.client.FanOut.Outcome.Keying.REUSED;
+import static io.graphene.client.FanOut.Outcome.Keying.SHARED;
 import static io.graphene.instance.fanout.Cluster.mayHaveRun;
 import static io.graphene.instance.fanout.Cluster.reason;
 import static io.graphene.instance.fanout.Cluster.tasks;
@@ -18,7 +18,7 @@ import io.graphene.Request;
 import io.graphene.Response;
 import io.graphene.Suite;
 import io.graphene.client.FanOut;
-import io.graphene.client.Outcome;
+import io.graphene.client.FanOut.Outcome;
 import io.graphene.client.internal.fanout.Bounds;
 import io.graphene.testing.Relay;
 import java.time.Duration;

@@ -1,6 +1,6 @@
 package io.graphene.instance.fanout;
 
-import static io.graphene.client.Outcome.Keying.SHARED;
+import static io.graphene.client.FanOut.Outcome.Keying.SHARED;
 import static io.graphene.instance.fanout.Cluster.mayHaveRun;
 import static io.graphene.instance.fanout.Cluster.reason;
 import static io.graphene.instance.fanout.Cluster.tasks;
@@ -14,7 +14,7 @@ import io.graphene.GrapheneException;
 import io.graphene.Reason;
 import io.graphene.Request;
 import io.graphene.client.FanOut;
-import io.graphene.client.Outcome;
+import io.graphene.client.FanOut.Outcome;
 import io.graphene.testing.Relay;
 import java.time.Clock;
 import java.time.Duration;

@@ -14,7 +14,7 @@ import io.graphene.Request;
 import io.graphene.Response;
 import io.graphene.client.GrapheneClient;
 import io.graphene.instance.GrapheneFixture;
-import io.graphene.instance.StreamHandler;
+import io.graphene.instance.Handler;
 import io.graphene.testing.Background;
 import io.graphene.testing.KnownBytes;
 import io.graphene.testing.Relay;
@@ -34,11 +34,12 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class StreamsTest extends Rig {
-  private static final StreamHandler ECHO = stream -> stream.input().transferTo(stream.output());
+  private static final Handler.OfStreams ECHO =
+      stream -> stream.input().transferTo(stream.output());
 
   private final CountDownLatch go = new CountDownLatch(1);
   private final CompletableFuture<Long> received = new CompletableFuture<>();
-  private final StreamHandler lateReader =
+  private final Handler.OfStreams lateReader =
       stream -> {
         go.await();
         Background.complete(received, () -> KnownBytes.check(stream.input()));

@@ -6,7 +6,7 @@ import io.graphene.GrapheneException;
 import io.graphene.Reason;
 import io.graphene.Request;
 import io.graphene.client.FanOut;
-import io.graphene.client.Outcome;
+import io.graphene.client.FanOut.Outcome;
 import io.graphene.client.internal.ClientPlan;
 import io.graphene.client.internal.Waiting;
 import io.graphene.internal.netty.Address;

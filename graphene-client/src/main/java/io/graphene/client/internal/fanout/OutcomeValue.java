@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.graphene.GrapheneException;
 import io.graphene.Response;
-import io.graphene.client.Outcome;
+import io.graphene.client.FanOut.Outcome;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 

@@ -8,7 +8,7 @@ import io.graphene.ConnectionPolicy;
 import io.graphene.GrapheneException;
 import io.graphene.Reason;
 import io.graphene.Request;
-import io.graphene.client.Outcome;
+import io.graphene.client.FanOut.Outcome;
 import io.graphene.client.internal.ClientPlan;
 import io.graphene.internal.call.Workers;
 import java.time.Duration;

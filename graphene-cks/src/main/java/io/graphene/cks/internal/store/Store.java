@@ -1,4 +1,4 @@
-package io.graphene.cks.store;
+package io.graphene.cks.internal.store;
 
 import io.graphene.client.internal.directory.Call;
 import io.graphene.internal.crypto.SuiteSpec;

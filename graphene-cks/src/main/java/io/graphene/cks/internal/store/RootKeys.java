@@ -1,4 +1,4 @@
-package io.graphene.cks.store;
+package io.graphene.cks.internal.store;
 
 import io.graphene.Suite;
 import io.graphene.internal.crypto.Secret;

@@ -1,12 +1,12 @@
-package io.graphene.cks.serve;
+package io.graphene.cks.internal.serve;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.graphene.GrapheneException;
 import io.graphene.Reason;
 import io.graphene.Response;
-import io.graphene.cks.store.Member;
-import io.graphene.cks.store.Store;
+import io.graphene.cks.internal.store.Member;
+import io.graphene.cks.internal.store.Store;
 import io.graphene.client.internal.directory.Call;
 import io.graphene.instance.internal.Routes;
 import io.graphene.internal.call.Failures;

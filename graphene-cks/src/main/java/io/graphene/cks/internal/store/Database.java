@@ -1,4 +1,4 @@
-package io.graphene.cks.store;
+package io.graphene.cks.internal.store;
 
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;

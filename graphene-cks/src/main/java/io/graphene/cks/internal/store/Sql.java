@@ -1,4 +1,4 @@
-package io.graphene.cks.store;
+package io.graphene.cks.internal.store;
 
 import java.sql.Connection;
 import java.sql.PreparedStatement;

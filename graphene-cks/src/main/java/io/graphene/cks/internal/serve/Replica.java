@@ -1,4 +1,4 @@
-package io.graphene.cks.serve;
+package io.graphene.cks.internal.serve;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
@@ -6,8 +6,8 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import io.graphene.GrapheneException;
 import io.graphene.Reason;
 import io.graphene.Response;
-import io.graphene.cks.store.RootKeys;
-import io.graphene.cks.store.Store;
+import io.graphene.cks.internal.store.RootKeys;
+import io.graphene.cks.internal.store.Store;
 import io.graphene.client.internal.directory.Call;
 import io.graphene.internal.call.Failures;
 import io.graphene.internal.call.Workers;

@@ -1,12 +1,12 @@
-package io.graphene.cks.serve;
+package io.graphene.cks.internal.serve;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import io.graphene.GrapheneException;
 import io.graphene.Reason;
-import io.graphene.cks.store.Member;
-import io.graphene.cks.store.Store;
+import io.graphene.cks.internal.store.Member;
+import io.graphene.cks.internal.store.Store;
 import io.graphene.internal.crypto.X25519Key;
 import io.graphene.internal.trust.Credentials;
 import io.graphene.internal.trust.Greeter;

@@ -1,9 +1,9 @@
-package io.graphene.cks.serve;
+package io.graphene.cks.internal.serve;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.graphene.Response;
-import io.graphene.cks.store.RootKeys;
+import io.graphene.cks.internal.store.RootKeys;
 import io.graphene.client.internal.directory.Call;
 import io.graphene.internal.json.Json;
 import io.graphene.internal.trust.FeedEntry;
