@@ -2,6 +2,7 @@ package io.graphene.instance.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import io.graphene.Response;
 import io.graphene.client.Tunnel;
 import io.graphene.instance.Handler;
 import io.graphene.instance.TunnelTarget;
@@ -16,6 +17,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Which handler answers which method, as a builder collects them. */
 public final class Routes {
+  /** The method that every instance answers by itself, so that a ping runs no application code. */
+  public static final String PING = "graphene.ping";
+
+  private static final Route PONG =
+      new Route(call -> CompletableFuture.completedFuture(Response.of("")), false);
+
   private final Map<String, Route> calls = new HashMap<>();
   private final Map<String, StreamRouter.Route> streams = new HashMap<>();
   private @Nullable Executor executor;
@@ -87,12 +94,14 @@ public final class Routes {
 
   /** Returns a dispatcher, which later changes here do not affect. */
   Router router() {
+    Map<String, Route> withPing = new HashMap<>(calls);
+    withPing.put(PING, PONG);
     return new Router(
-        Map.copyOf(calls), executor, new StreamRouter(Map.copyOf(streams), streamExecutor));
+        Map.copyOf(withPing), executor, new StreamRouter(Map.copyOf(streams), streamExecutor));
   }
 
   private static <R> void add(Map<String, R> table, String method, R route) {
-    if (table.putIfAbsent(Headers.method(method), route) != null) {
+    if (method.equals(PING) || table.putIfAbsent(Headers.method(method), route) != null) {
       throw new IllegalArgumentException("the method " + method + " already has a handler");
     }
   }
