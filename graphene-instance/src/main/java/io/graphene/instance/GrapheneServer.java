@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.graphene.EventListener;
 import io.graphene.GrapheneException;
 import io.graphene.Identity;
+import io.graphene.Reason;
 import io.graphene.Suite;
 import io.graphene.TrustAnchor;
 import io.graphene.client.internal.Directories;

@@ -3,6 +3,7 @@ package io.graphene.instance;
 import io.graphene.DatagramFlow;
 import io.graphene.GrapheneStream;
 import io.graphene.IncomingRequest;
+import io.graphene.Reason;
 import io.graphene.Response;
 import java.util.concurrent.CompletionStage;
 

@@ -107,7 +107,7 @@ final class Ciphers {
           () -> {
             try {
               return provider == null
-                  ? Cipher.getInstance(name)
+                  ? Cipher.getInstance(name, Providers.JDK_CIPHERS)
                   : Cipher.getInstance(name, provider);
             } catch (GeneralSecurityException e) {
               throw new IllegalStateException(e);

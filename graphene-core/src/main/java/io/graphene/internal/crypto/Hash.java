@@ -89,7 +89,7 @@ public enum Hash {
 
   private static byte[] jdkDigest(String algorithm, Slice input) {
     try {
-      MessageDigest digest = MessageDigest.getInstance(algorithm);
+      MessageDigest digest = MessageDigest.getInstance(algorithm, Providers.JDK_DIGESTS);
       digest.update(input.array(), input.offset(), input.length());
       return digest.digest();
     } catch (GeneralSecurityException e) {

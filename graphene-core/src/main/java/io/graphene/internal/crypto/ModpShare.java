@@ -34,7 +34,7 @@ final class ModpShare implements KeyShare {
   ModpShare(DHParameters group) {
     this.group = group;
     try {
-      KeyPairGenerator generator = KeyPairGenerator.getInstance(ALGORITHM);
+      KeyPairGenerator generator = KeyPairGenerator.getInstance(ALGORITHM, Providers.JDK_CIPHERS);
       int bits = Math.max(MIN_EXPONENT_BITS, group.getL());
       generator.initialize(new DHParameterSpec(group.getP(), group.getG(), bits));
       KeyPair pair = generator.generateKeyPair();
@@ -55,9 +55,10 @@ final class ModpShare implements KeyShare {
   public Secret agree(byte[] peerValue) {
     DHPublicKeySpec peer = new DHPublicKeySpec(validate(peerValue), group.getP(), group.getG());
     try {
-      KeyAgreement agreement = KeyAgreement.getInstance(ALGORITHM);
+      KeyAgreement agreement = KeyAgreement.getInstance(ALGORITHM, Providers.JDK_CIPHERS);
       agreement.init(requireNonNull(key, "this share was erased"));
-      agreement.doPhase(KeyFactory.getInstance(ALGORITHM).generatePublic(peer), true);
+      agreement.doPhase(
+          KeyFactory.getInstance(ALGORITHM, Providers.JDK_CIPHERS).generatePublic(peer), true);
       return new Secret(agreement.generateSecret());
     } catch (GeneralSecurityException e) {
       throw new IllegalStateException(e);

@@ -5,7 +5,6 @@ import io.graphene.Suite.Signing;
 import java.security.GeneralSecurityException;
 import java.security.KeyFactory;
 import java.security.KeyPairGenerator;
-import java.security.NoSuchAlgorithmException;
 import java.security.Provider;
 import org.bouncycastle.jce.provider.BouncyCastleProvider;
 import org.conscrypt.Conscrypt;
@@ -18,6 +17,11 @@ import org.slf4j.LoggerFactory;
  * system property {@code graphene.native=false} keeps to pure Java.
  */
 public final class Providers {
+  // The JDK's providers are asked for by name. One that an application has listed first may be far
+  // slower, make keys that the native code refuses, or already serve another layer of the suite.
+  static final String JDK_CIPHERS = "SunJCE";
+  static final String JDK_DIGESTS = "SUN";
+
   private static final Logger LOG = LoggerFactory.getLogger(Providers.class);
 
   private Providers() {}
@@ -25,6 +29,12 @@ public final class Providers {
   /** Returns whether native code may be tried at all. */
   public static boolean nativeAllowed() {
     return !"false".equalsIgnoreCase(System.getProperty("graphene.native"));
+  }
+
+  /** Says that pure Java does a job, and why. */
+  public static void didNotLoad(String job, Throwable why) {
+    String cause = String.valueOf(why.getCause() == null ? why : why.getCause());
+    LOG.info("native code for {} did not load, so pure Java takes over: {}", job, cause);
   }
 
   /** Returns the name of the library that signs and verifies. */
@@ -53,21 +63,21 @@ public final class Providers {
   }
 
   /** Returns a factory for keys that the signature provider can use. */
-  static KeyFactory keyFactory(Signing signing) throws NoSuchAlgorithmException {
+  static KeyFactory keyFactory(Signing signing) throws GeneralSecurityException {
     Provider provider = forSignatures(signing);
     String algorithm = Schemes.keyType(signing);
     // Corretto has no factory for Ed25519; it takes the JDK's keys.
     return provider.getService("KeyFactory", algorithm) == null
-        ? KeyFactory.getInstance(algorithm)
+        ? KeyFactory.getInstance(algorithm, "SunEC")
         : KeyFactory.getInstance(algorithm, provider);
   }
 
   /** Returns a generator of keys that the signature provider can use. */
-  static KeyPairGenerator keyPairGenerator(Signing signing) throws NoSuchAlgorithmException {
+  static KeyPairGenerator keyPairGenerator(Signing signing) throws GeneralSecurityException {
     String algorithm = Schemes.keyType(signing);
     // Bouncy Castle takes seconds over an RSA key, which is too long for a handshake to wait.
     return algorithm.equals("RSA") && Corretto.PROVIDER == null
-        ? KeyPairGenerator.getInstance(algorithm)
+        ? KeyPairGenerator.getInstance(algorithm, "SunRsaSign")
         : KeyPairGenerator.getInstance(algorithm, forSignatures(signing));
   }
 
@@ -82,7 +92,7 @@ public final class Providers {
     try {
       return loader.load();
     } catch (GeneralSecurityException | RuntimeException | LinkageError e) {
-      LOG.info("native code for {} did not load, so pure Java takes over: {}", job, e.toString());
+      didNotLoad(job, e);
       return null;
     }
   }

@@ -33,7 +33,8 @@ final class HalfOpenEpoll extends ForwardingIoHandler {
   private record Registration(IoRegistration real) implements IoRegistration {
     @Override
     public long submit(IoOps ops) {
-      return real.submit(EpollIoOps.NONE.equals(ops) ? EpollIoOps.EPOLLET : ops);
+      boolean none = ops instanceof EpollIoOps events && events.value() == 0;
+      return real.submit(none ? EpollIoOps.EPOLLET : ops);
     }
 
     @Override

@@ -40,7 +40,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Netty's native transport where it loads, and NIO elsewhere, with Graphene's socket settings. */
 public final class Transport {
-  private static final boolean EPOLL = Providers.nativeAllowed() && Epoll.isAvailable();
+  private static final boolean EPOLL = Providers.nativeAllowed() && loadEpoll();
   private static final WriteBufferWaterMark WATER_MARK =
       new WriteBufferWaterMark(64 * 1024, 128 * 1024);
   private static final RecvByteBufAllocator READS =
@@ -161,6 +161,13 @@ public final class Transport {
     if (!onEventLoop()) {
       stopped.awaitUninterruptibly(3, SECONDS);
     }
+  }
+
+  private static boolean loadEpoll() {
+    if (!Epoll.isAvailable()) {
+      Providers.didNotLoad("sockets", Epoll.unavailabilityCause());
+    }
+    return Epoll.isAvailable();
   }
 
   private static GrapheneException cannotListen(
