@@ -1,7 +1,6 @@
 package io.graphene;
 
 import io.graphene.internal.wire.Frame;
-import java.util.Map;
 import java.util.concurrent.CompletionStage;
 
 /**
@@ -9,18 +8,9 @@ import java.util.concurrent.CompletionStage;
  * not signed. It arrives whole and at most once, perhaps out of order, and is never resent. A flow
  * is safe for many threads.
  */
-public interface DatagramFlow extends AutoCloseable {
+public interface DatagramFlow extends Envelope, AutoCloseable {
   /** The size of the largest datagram. Over UDP, one of up to 1,100 bytes travels in one piece. */
   int MAX_SIZE = Frame.Datagram.MAX;
-
-  /** Returns the party at the other end. */
-  Peer peer();
-
-  /** Returns the method that the client opened it with. */
-  String method();
-
-  /** Returns the headers that the client opened it with. */
-  Map<String, String> headers();
 
   /**
    * Sends a copy of the bytes, and never waits. They are dropped if the flow has ended, or if the

@@ -5,7 +5,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.time.Duration;
-import java.util.Map;
 
 /**
  * A two-way stream of bytes, encrypted and authenticated but not signed. One thread may read while
@@ -14,16 +13,7 @@ import java.util.Map;
  * <p>The input ends only if the peer ended its output and every byte has arrived. Anything else is
  * an {@link IOException}, whose cause is a {@link GrapheneException} with the reason.
  */
-public interface GrapheneStream extends Closeable {
-  /** Returns the party at the other end. */
-  Peer peer();
-
-  /** Returns the method that the client opened it with. */
-  String method();
-
-  /** Returns the headers that the client opened it with, with names in lower case. */
-  Map<String, String> headers();
-
+public interface GrapheneStream extends Envelope, Closeable {
   /** Returns the peer's bytes. Closing the input discards the rest of them. */
   InputStream input();
 

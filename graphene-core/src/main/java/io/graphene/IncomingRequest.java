@@ -3,21 +3,11 @@ package io.graphene;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.time.Duration;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletionStage;
 
 /** A call as its handler sees it: authenticated, whole and, if signed, verified. */
-public interface IncomingRequest {
-  /** Returns the caller. */
-  Peer peer();
-
-  /** Returns the method. */
-  String method();
-
-  /** Returns the headers, with names in lower case. */
-  Map<String, String> headers();
-
+public interface IncomingRequest extends Envelope {
   /** Returns the body itself, not a copy. */
   byte[] body();
 

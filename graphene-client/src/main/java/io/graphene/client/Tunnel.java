@@ -6,6 +6,7 @@ import io.graphene.GrapheneException;
 import io.graphene.client.internal.ClientRuntime;
 import io.graphene.client.internal.DatagramTunnel;
 import io.graphene.client.internal.TunnelRuntime;
+import io.graphene.client.internal.Waiting;
 import io.graphene.internal.netty.Address;
 import java.net.InetSocketAddress;
 import java.time.Duration;
@@ -85,6 +86,7 @@ public interface Tunnel extends AutoCloseable {
      * @throws GrapheneException if it cannot, or if the address is not loopback and must be
      */
     public Tunnel start() {
+      Waiting.checkMayWait("start the tunnel from another thread");
       return datagrams
           ? new DatagramTunnel((ClientRuntime) client, address, remote)
           : new TunnelRuntime((ClientRuntime) client, address, remote);

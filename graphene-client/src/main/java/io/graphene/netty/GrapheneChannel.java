@@ -1,8 +1,7 @@
 package io.graphene.netty;
 
-import io.graphene.Peer;
+import io.graphene.Envelope;
 import io.netty.channel.socket.DuplexChannel;
-import java.util.Map;
 
 /**
  * A stream as a Netty channel of {@code ByteBuf}s, on its connection's event loop. It honours
@@ -12,16 +11,7 @@ import java.util.Map;
  * that had arrived, then an {@link java.io.IOException} whose cause is a {@link
  * io.graphene.GrapheneException}, and then it closes.
  */
-public interface GrapheneChannel extends DuplexChannel {
-  /** Returns the party at the other end. */
-  Peer peer();
-
-  /** Returns the method that the client opened it with. */
-  String method();
-
-  /** Returns the headers that the client opened it with, with names in lower case. */
-  Map<String, String> headers();
-
+public interface GrapheneChannel extends Envelope, DuplexChannel {
   /** Abandons the stream and closes the channel. The peer gets an error with this message. */
   void reset(String message);
 }

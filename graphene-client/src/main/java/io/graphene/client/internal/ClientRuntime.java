@@ -24,7 +24,6 @@ import io.graphene.internal.mux.StreamEnd;
 import io.graphene.internal.netty.Address;
 import io.graphene.internal.netty.LoopClient;
 import io.graphene.internal.netty.Resolver;
-import io.graphene.internal.netty.Transport;
 import io.graphene.internal.trust.KeyDirectory;
 import io.graphene.internal.wire.Refusal;
 import io.graphene.netty.GrapheneChannel;
@@ -51,7 +50,7 @@ public final class ClientRuntime implements GrapheneClient {
   private final LoopClient transport;
   private final Duration timeout;
   private final Set<Pipe> pipes = ConcurrentHashMap.newKeySet();
-  private boolean closed;
+  private @Nullable CompletableFuture<Void> stopped;
 
   /** Takes ownership of the directory, and uses TCP. */
   public ClientRuntime(
@@ -149,7 +148,7 @@ public final class ClientRuntime implements GrapheneClient {
     if (request.body().length > 0) {
       pipe.write(Unpooled.copiedBuffer(request.body()));
     }
-    if (closed) {
+    if (stopped != null) {
       pipe.closed(wasClosed());
     } else {
       pipes.add(pipe);
@@ -162,7 +161,7 @@ public final class ClientRuntime implements GrapheneClient {
   public synchronized CompletableFuture<Response> submit(
       Request request, @Nullable StreamEnd stream) {
     // Under the lock, a call is either ahead of the close on the loop, or refused here.
-    if (closed) {
+    if (stopped != null) {
       return CompletableFuture.failedFuture(wasClosed());
     }
     return transport.engine().submit((OutgoingRequest) request, stream);
@@ -179,25 +178,20 @@ public final class ClientRuntime implements GrapheneClient {
 
   @Override
   public void close() {
-    synchronized (this) {
-      if (closed) {
-        return;
-      }
-      closed = true;
+    Directories.closeAfter(stop(), directory);
+  }
+
+  /** Closes all but the directory, without waiting. The future never fails. */
+  public synchronized CompletableFuture<Void> stop() {
+    if (stopped == null) {
+      // On the loop, this comes after any channel's close that is already on its way there.
+      stopped =
+          completedFuture(null)
+              .thenComposeAsync(unused -> finishStreams(), transport)
+              .completeOnTimeout(null, timeout.toNanos(), NANOSECONDS)
+              .thenCompose(unused -> closeTransport().completeOnTimeout(null, 5, SECONDS));
     }
-    // On the loop, this comes after any channel's close that is already on its way there.
-    CompletableFuture<Void> sent =
-        completedFuture(null)
-            .thenComposeAsync(unused -> finishStreams(), transport)
-            .completeOnTimeout(null, timeout.toNanos(), NANOSECONDS);
-    CompletableFuture<Void> done = sent.thenCompose(unused -> closeTransport());
-    if (Transport.onEventLoop()) {
-      var unused = sent.thenRunAsync(directory::close);
-    } else {
-      sent.join();
-      directory.close();
-      done.completeOnTimeout(null, 5, SECONDS).join();
-    }
+    return stopped;
   }
 
   private CompletableFuture<Void> finishStreams() {

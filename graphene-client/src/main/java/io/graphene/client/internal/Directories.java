@@ -7,6 +7,7 @@ import io.graphene.client.internal.directory.ServerDirectory;
 import io.graphene.internal.crypto.SuiteSpec;
 import io.graphene.internal.files.Disk;
 import io.graphene.internal.netty.Resolver;
+import io.graphene.internal.netty.Transport;
 import io.graphene.internal.trust.EnrolledIdentity;
 import io.graphene.internal.trust.KeyDirectory;
 import io.graphene.internal.trust.KeyRecord;
@@ -14,6 +15,7 @@ import io.graphene.internal.trust.PinnedDirectory;
 import io.graphene.internal.trust.PinnedIdentity;
 import io.graphene.internal.trust.Pins;
 import java.util.Collection;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** Picks the directory that suits an identity. */
@@ -45,5 +47,15 @@ public final class Directories {
               + " neither");
     }
     return new PinnedDirectory(PinnedIdentity.of(identity), pinned);
+  }
+
+  /** Closes a directory when its last user has gone, and waits for that unless on an event loop. */
+  public static void closeAfter(CompletableFuture<Void> gone, KeyDirectory directory) {
+    if (Transport.onEventLoop()) {
+      var unused = gone.thenRunAsync(directory::close);
+    } else {
+      gone.join();
+      directory.close();
+    }
   }
 }

@@ -6,6 +6,7 @@ import io.graphene.internal.call.Failures;
 import io.graphene.internal.netty.Transport;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
@@ -51,12 +52,17 @@ public final class Waiting {
     checkMayWait("use the asynchronous method");
     CompletableFuture<T> future = start.get();
     try {
-      return future.get();
-    } catch (InterruptedException e) {
-      future.cancel(false);
-      Thread.currentThread().interrupt();
-      throw new GrapheneException(Reason.CANCELLED, "the thread was interrupted", true, e);
-    } catch (ExecutionException e) {
+      try {
+        return future.get();
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+        if (future.cancel(false)) {
+          throw new GrapheneException(Reason.CANCELLED, "the thread was interrupted", true, e);
+        }
+        // Too late to cancel. The result may be a stream, which nobody else could close.
+        return future.join();
+      }
+    } catch (ExecutionException | CompletionException e) {
       GrapheneException why = Failures.typed(e);
       throw new GrapheneException(why.reason(), why.getMessage(), why.mayHaveRun(), why.getCause());
     }

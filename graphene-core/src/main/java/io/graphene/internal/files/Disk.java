@@ -3,7 +3,6 @@ package io.graphene.internal.files;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import io.graphene.GrapheneException;
 import io.graphene.Reason;
 import io.graphene.internal.json.Json;
@@ -80,11 +79,7 @@ public final class Disk {
   public static <T, R> R json(Path file, Class<T> type, Function<T, R> meaning) {
     byte[] bytes = read(file, LARGE);
     try {
-      int format = Json.read(bytes, Versioned.class, "it").format();
-      if (format != 1) {
-        throw problem("it has format " + format + ", which needs a newer version of Graphene");
-      }
-      return meaning.apply(Json.read(bytes, type, "it"));
+      return meaning.apply(Json.readStored(bytes, type, "it"));
     } catch (GrapheneException | IllegalArgumentException e) {
       throw new GrapheneException(
           Reason.BAD_CONFIGURATION,
@@ -209,9 +204,6 @@ public final class Disk {
     return new GrapheneException(
         Reason.BAD_CONFIGURATION, "cannot " + verb + " " + file + ": " + why, cause);
   }
-
-  @JsonIgnoreProperties(ignoreUnknown = true)
-  private record Versioned(int format) {}
 
   private interface Placement {
     void place(Path draft) throws IOException;

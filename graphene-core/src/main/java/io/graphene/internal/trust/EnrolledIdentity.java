@@ -17,7 +17,7 @@ public record EnrolledIdentity(
     Roots roots,
     List<Address> keyServers,
     Duration stalenessLimit)
-    implements Identity {
+    implements CredentialedIdentity {
 
   /** The default for how long a peer works on without word from its key server. */
   public static final Duration DEFAULT_STALENESS_LIMIT = Duration.ofHours(24);
@@ -35,13 +35,8 @@ public record EnrolledIdentity(
   }
 
   @Override
-  public String name() {
-    return credentials.record().name();
-  }
-
-  @Override
-  public String keyId() {
-    return credentials.record().id().toString();
+  public String toString() {
+    return credentials.record().peer().toString();
   }
 
   @Override

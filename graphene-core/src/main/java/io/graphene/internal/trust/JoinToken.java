@@ -12,6 +12,7 @@ import java.util.Arrays;
 import java.util.Base64;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.regex.Pattern;
 
 /**
  * What a newcomer needs to find the key server, to know that it is the right one, and to be let in.
@@ -24,6 +25,7 @@ public record JoinToken(List<Address> keyServers, Greeter greeter, byte[] rootHa
   /** How every token begins. */
   public static final String PREFIX = "graphene1_";
 
+  private static final Pattern ANY_VERSION = Pattern.compile("graphene[0-9]+_");
   private static final int SECRET_SIZE = 32;
   private static final int CHECKSUM_SIZE = 4;
 
@@ -43,6 +45,10 @@ public record JoinToken(List<Address> keyServers, Greeter greeter, byte[] rootHa
    */
   public static JoinToken parse(String typed) {
     String text = typed.replaceAll("[\\s\\h\\uFEFF]", "");
+    if (!text.startsWith(PREFIX) && ANY_VERSION.matcher(text).lookingAt()) {
+      throw new GrapheneException(
+          Reason.BAD_TOKEN, "the join token needs a newer version of Graphene");
+    }
     if (!text.startsWith(PREFIX)) {
       throw new GrapheneException(
           Reason.BAD_TOKEN,

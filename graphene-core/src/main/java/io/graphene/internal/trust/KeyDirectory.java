@@ -52,4 +52,24 @@ public interface KeyDirectory extends AutoCloseable {
 
   @Override
   void close();
+
+  /** A directory that follows no feed, and so refuses no key that it has given a record of. */
+  interface WithoutFeed extends KeyDirectory {
+    @Override
+    default void doubtSealingKey(String name) {}
+
+    @Override
+    default void checkStanding(KeyId key) {}
+
+    @Override
+    default Optional<Duration> revocationAge() {
+      return Optional.empty();
+    }
+
+    @Override
+    default void onRevocation(Runnable listener) {}
+
+    @Override
+    default void close() {}
+  }
 }

@@ -4,15 +4,13 @@ import io.graphene.GrapheneException;
 import io.graphene.Reason;
 import io.graphene.internal.crypto.X25519Key;
 import io.graphene.internal.files.Disk;
-import java.time.Duration;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A directory of pinned keys. Nothing in it changes, and nothing is revoked. */
-public final class PinnedDirectory implements KeyDirectory {
+public final class PinnedDirectory implements KeyDirectory.WithoutFeed {
   private final PinnedIdentity identity;
   private final Pins pins;
   private final Map<KeyId, KeyRecord> records;
@@ -48,29 +46,12 @@ public final class PinnedDirectory implements KeyDirectory {
   }
 
   @Override
-  public void doubtSealingKey(String name) {}
-
-  @Override
   public CompletableFuture<X25519Key> sealingSecret(long epoch) {
     return found(
         epoch == PinnedIdentity.EPOCH ? identity.sealingSecret() : null,
         Reason.WRONG_SERVER,
         () -> "no sealing key has epoch " + epoch);
   }
-
-  @Override
-  public void checkStanding(KeyId key) {}
-
-  @Override
-  public Optional<Duration> revocationAge() {
-    return Optional.empty();
-  }
-
-  @Override
-  public void onRevocation(Runnable listener) {}
-
-  @Override
-  public void close() {}
 
   private static <T> CompletableFuture<T> found(
       @Nullable T value, Reason reason, Supplier<String> message) {

@@ -15,7 +15,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** An identity with no key server: it signs its own record, and makes its own sealing key. */
-public record PinnedIdentity(Credentials credentials, X25519Key sealingSecret) implements Identity {
+public record PinnedIdentity(Credentials credentials, X25519Key sealingSecret)
+    implements CredentialedIdentity {
   static final long EPOCH = 1;
 
   /** See {@link Identity#generate}. */
@@ -54,13 +55,8 @@ public record PinnedIdentity(Credentials credentials, X25519Key sealingSecret) i
   }
 
   @Override
-  public String name() {
-    return credentials.record().name();
-  }
-
-  @Override
-  public String keyId() {
-    return credentials.record().id().toString();
+  public String toString() {
+    return credentials.record().peer().toString();
   }
 
   @Override

@@ -5,6 +5,7 @@ import io.graphene.Identity;
 import io.graphene.Reason;
 import io.graphene.Receipt;
 import io.graphene.TrustAnchor;
+import io.graphene.internal.files.Disk;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
@@ -28,7 +29,12 @@ public final class Pins implements Anchor {
   public Pins(List<Member> listed) {
     for (Member member : listed) {
       String name = member.record.name();
-      members.put(member.record.id(), member);
+      Member twin = members.put(member.record.id(), member);
+      if (twin != null && !twin.record.name().equals(name)) {
+        throw Disk.problem(
+            "key %s is pinned as both %s and %s; give each name a key of its own"
+                .formatted(member.record.id(), twin.record.name(), name));
+      }
       SealingKey other =
           sealingKeys.put(name, new SealingKey(name, PinnedIdentity.EPOCH, member.sealingKey));
       if (other != null && !Arrays.equals(other.publicValue(), member.sealingKey)) {

@@ -3,6 +3,7 @@ package io.graphene.internal.trust;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.graphene.GrapheneException;
+import io.graphene.Reason;
 import io.graphene.internal.files.Disk;
 import io.graphene.internal.json.Json;
 import java.nio.file.Files;
@@ -32,7 +33,7 @@ public record RevocationFile(Path path) {
   /**
    * Reads the list, if there is one. It passes over a line that a crash cut short.
    *
-   * @throws GrapheneException if a stretch is missing
+   * @throws GrapheneException if a stretch is missing, or a later release wrote it
    */
   public Optional<Revocations> read() {
     if (!Files.exists(path)) {
@@ -65,7 +66,8 @@ public record RevocationFile(Path path) {
     Revocations merged;
     try {
       merged = read().orElseGet(Revocations::new);
-    } catch (GrapheneException unusable) {
+    } catch (GrapheneException e) {
+      checkNotNewer(e);
       merged = new Revocations();
     }
     merged.absorb(whole);
@@ -73,7 +75,7 @@ public record RevocationFile(Path path) {
   }
 
   private void take(Line line, Revocations list) {
-    if (line.format != 1 || line.from.isAhead(list.position())) {
+    if (line.from.isAhead(list.position())) {
       throw damaged();
     }
     line.revoked.forEach(id -> list.learn(new FeedEntry.Revoked(key(id))));
@@ -88,16 +90,22 @@ public record RevocationFile(Path path) {
 
   private GrapheneException damaged() {
     return Disk.problem(
-        path
-            + " is damaged or needs a newer version of Graphene; use the identity while its key"
-            + " server is up, which mends the file");
+        path + " is damaged; use the identity while its key server is up, which mends the file");
   }
 
-  private static Optional<Line> parse(String text) {
+  private Optional<Line> parse(String text) {
     try {
-      return Optional.of(Json.read(text.getBytes(UTF_8), Line.class, "a line"));
-    } catch (GrapheneException cutShort) {
+      return Optional.of(Json.readStored(text.getBytes(UTF_8), Line.class, path.toString()));
+    } catch (GrapheneException e) {
+      checkNotNewer(e);
       return Optional.empty();
+    }
+  }
+
+  // What a later release stored is not damage, and writing over it would forget revocations.
+  private static void checkNotNewer(GrapheneException failure) {
+    if (failure.reason() == Reason.UNSUPPORTED_VERSION) {
+      throw failure;
     }
   }
 

@@ -84,6 +84,14 @@ class RevocationFileTest {
     assertHoldsAll();
   }
 
+  @Test
+  void aLaterReleasesFileIsNeverWrittenOver() throws IOException {
+    Files.writeString(file.path(), "{\"format\":2}");
+
+    assertThat(failureOf(() -> file.add(whole, whole))).hasMessageContaining("newer");
+    assertThat(file.path()).hasContent("{\"format\":2}");
+  }
+
   /** Takes a page that revokes some more keys, and returns its news. */
   private Revocations revoke(int count) {
     List<FeedEntry> entries =

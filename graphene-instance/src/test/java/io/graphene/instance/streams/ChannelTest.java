@@ -35,6 +35,7 @@ import io.netty.handler.codec.http.HttpUtil;
 import io.netty.handler.codec.http.HttpVersion;
 import java.net.ConnectException;
 import java.net.Socket;
+import java.net.SocketException;
 import java.net.SocketTimeoutException;
 import java.util.Arrays;
 import java.util.concurrent.BlockingQueue;
@@ -128,6 +129,18 @@ class ChannelTest extends Rig {
     assertThatThrownBy(() -> new GrapheneSocketFactory(client).createSocket("orders", port))
         .isInstanceOf(ConnectException.class)
         .hasMessageContaining("no stream handler for 'tunnel'");
+  }
+
+  @Test
+  void closingASocketFailsItsReaderAsTheContractOfSocketSays() throws Exception {
+    GrapheneClient client =
+        serve(server -> server.handleStream("open", s -> s.input().transferTo(s.output())));
+    Socket socket = new GrapheneSocketFactory(client, OPEN).createSocket("orders", 1);
+    var reader = Background.call(socket.getInputStream()::read);
+
+    socket.close();
+
+    assertThatThrownBy(reader::join).hasCauseInstanceOf(SocketException.class);
   }
 
   @Test

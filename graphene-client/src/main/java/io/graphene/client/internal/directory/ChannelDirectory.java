@@ -11,18 +11,19 @@ import io.graphene.internal.trust.KeyDirectory;
 import io.graphene.internal.trust.KeyId;
 import io.graphene.internal.trust.KeyRecord;
 import io.graphene.internal.trust.SealingKey;
-import java.time.Duration;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
-/** All that a session with the key server needs to know: who calls, and who must answer. */
+/**
+ * All that a session with the key server needs to know: who calls, and who must answer. A stale or
+ * revoked peer must still reach the feed, or it could never learn where it stands.
+ */
 record ChannelDirectory(
     Supplier<Credentials> caller,
     Supplier<SealingKey> serverSealingKey,
     Function<KeyId, CompletableFuture<KeyRecord>> serverRecord)
-    implements KeyDirectory {
+    implements KeyDirectory.WithoutFeed {
 
   /** Returns the record if it is the one that answered. */
   static KeyRecord expect(KeyRecord server, KeyId answered) {
@@ -49,25 +50,7 @@ record ChannelDirectory(
   }
 
   @Override
-  public void doubtSealingKey(String name) {}
-
-  @Override
   public CompletableFuture<X25519Key> sealingSecret(long epoch) {
     return failedFuture(new GrapheneException(Reason.WRONG_SERVER, "this end only makes calls"));
   }
-
-  // A stale or revoked peer must still reach the feed, or it could never learn where it stands.
-  @Override
-  public void checkStanding(KeyId key) {}
-
-  @Override
-  public Optional<Duration> revocationAge() {
-    return Optional.empty();
-  }
-
-  @Override
-  public void onRevocation(Runnable listener) {}
-
-  @Override
-  public void close() {}
 }

@@ -68,7 +68,10 @@ public final class KeyServerLink implements AutoCloseable {
     Replicas greeters = new Replicas(addresses, directory, SuiteSpec.DEFAULT, resolver);
     return greeters
         .call(Call.ROOTS, new Call.Nothing(), Replicas.TIMEOUT)
-        .whenComplete((chain, failure) -> greeters.close())
+        .whenComplete(
+            (chain, failure) -> {
+              var unused = greeters.stop();
+            })
         .thenApply(chain -> Roots.decode(chain.roots()));
   }
 

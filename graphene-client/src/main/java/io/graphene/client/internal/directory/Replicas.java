@@ -1,6 +1,7 @@
 package io.graphene.client.internal.directory;
 
 import static java.util.concurrent.CompletableFuture.failedFuture;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.graphene.ConnectionPolicy;
 import io.graphene.GrapheneException;
@@ -16,6 +17,7 @@ import io.graphene.internal.json.Json;
 import io.graphene.internal.log.Text;
 import io.graphene.internal.netty.Address;
 import io.graphene.internal.netty.Resolver;
+import io.graphene.internal.netty.Transport;
 import io.graphene.internal.trust.KeyDirectory;
 import io.graphene.internal.trust.Names;
 import io.graphene.internal.wire.Reader;
@@ -35,6 +37,8 @@ final class Replicas implements AutoCloseable {
 
   /** The same for an admin's request, which may change thousands of keys. */
   static final Duration PATIENT = Duration.ofSeconds(15);
+
+  private static final int GOODBYE_MILLIS = 250;
 
   private final List<Address> addresses;
   private final KeyDirectory directory;
@@ -79,12 +83,18 @@ final class Replicas implements AutoCloseable {
 
   @Override
   public void close() {
-    List<ClientRuntime> open;
-    synchronized (this) {
-      closed = true;
-      open = List.copyOf(clients.values());
+    // A replica that hangs never answers a goodbye, and must not hold up a process's exit.
+    CompletableFuture<Void> gone = stop().completeOnTimeout(null, GOODBYE_MILLIS, MILLISECONDS);
+    if (!Transport.onEventLoop()) {
+      gone.join();
     }
-    open.forEach(ClientRuntime::close);
+  }
+
+  /** Closes without waiting. */
+  synchronized CompletableFuture<Void> stop() {
+    closed = true;
+    return CompletableFuture.allOf(
+        clients.values().stream().map(ClientRuntime::stop).toArray(CompletableFuture<?>[]::new));
   }
 
   private <A> CompletableFuture<A> attempt(Request request, Class<A> type, List<Address> order) {

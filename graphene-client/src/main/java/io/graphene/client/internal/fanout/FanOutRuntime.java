@@ -8,10 +8,10 @@ import io.graphene.Request;
 import io.graphene.client.FanOut;
 import io.graphene.client.FanOut.Outcome;
 import io.graphene.client.internal.ClientPlan;
+import io.graphene.client.internal.Directories;
 import io.graphene.client.internal.Waiting;
 import io.graphene.internal.netty.Address;
 import io.graphene.internal.netty.SharedLoops;
-import io.graphene.internal.netty.Transport;
 import io.netty.channel.EventLoop;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -97,11 +97,8 @@ public final class FanOutRuntime implements FanOut {
         CompletableFuture.allOf(
                 members().stream().map(Member::gone).toArray(CompletableFuture<?>[]::new))
             .completeOnTimeout(null, 5, SECONDS)
-            .thenRun(SharedLoops::release)
-            .thenRunAsync(plan.directory()::close);
-    if (!Transport.onEventLoop()) {
-      done.join();
-    }
+            .thenRun(SharedLoops::release);
+    Directories.closeAfter(done, plan.directory());
   }
 
   private synchronized <T extends @Nullable Object> CompletableFuture<T> run(

@@ -3,7 +3,6 @@ package io.graphene.client.internal.stream;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.graphene.GrapheneStream;
-import io.graphene.Peer;
 import io.graphene.Reason;
 import io.graphene.client.internal.Waiting;
 import io.graphene.internal.wire.Refusal;
@@ -14,13 +13,12 @@ import java.io.OutputStream;
 import java.net.SocketTimeoutException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
-import java.util.Map;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 
 /** A {@link Pipe} for threads that may wait. */
-public final class BlockingStream implements GrapheneStream {
+public final class BlockingStream implements GrapheneStream, Opening.Holder {
   private final Pipe pipe;
   private final Opening opening;
   private final InputStream input = new Input();
@@ -45,18 +43,8 @@ public final class BlockingStream implements GrapheneStream {
   }
 
   @Override
-  public Peer peer() {
-    return opening.peer();
-  }
-
-  @Override
-  public String method() {
-    return opening.method();
-  }
-
-  @Override
-  public Map<String, String> headers() {
-    return opening.headers();
+  public Opening opening() {
+    return opening;
   }
 
   @Override

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * Bytes in order. Small pieces are packed together, so that its memory stays in proportion to its
  * size however the bytes were cut up. It is not safe for many threads.
  */
-final class ByteQueue {
+sealed class ByteQueue permits SendBuffer {
   private static final int LARGE = 8 * 1024;
   private static final int MIN_CHUNK = 256;
 

@@ -9,9 +9,9 @@ import io.graphene.internal.mux.StreamEnd;
 import io.graphene.internal.wire.Refusal;
 import io.graphene.internal.wire.Slice;
 import io.netty.buffer.ByteBuf;
-import io.netty.buffer.ByteBufAllocator;
 import io.netty.channel.EventLoop;
 import java.io.IOException;
+import java.net.SocketException;
 import java.nio.ByteBuffer;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.RejectedExecutionException;
@@ -29,38 +29,22 @@ public final class Pipe implements StreamEnd {
   static final Refusal UNFINISHED =
       new Refusal(Reason.CANCELLED, "the stream was abandoned in the middle of a write");
 
-  // The send buffer follows the peer's credit, so only a stream that is moving has a large one.
-  private static final int MIN_SEND_BUFFER = 64 * 1024;
-  private static final int MAX_SEND_BUFFER = 512 * 1024;
-
   /** How much a reader takes before the loop is woken to say so. It is under half a window. */
   private static final int CREDIT_STEP = MuxStream.FIRST_WINDOW / 4;
 
   /** How long a closed stream's last bytes wait for a peer that is writing instead of reading. */
   private static final int LINGER_SECONDS = 30;
 
-  /** Whoever reads and writes the pipe. */
-  interface User {
-    /** Says that there may be bytes to read, room to write, or an end. */
-    void changed();
-
-    /** Takes bytes straight from the connection, on the loop, or returns false to queue them. */
-    default boolean offer(Slice bytes) {
-      return false;
-    }
-  }
-
   private final EventLoop loop;
   private final ByteQueue in = new ByteQueue();
-  private final ByteQueue out = new ByteQueue();
+  private final SendBuffer out = new SendBuffer();
   private final CompletableFuture<Void> over = new CompletableFuture<>();
-  private volatile User user = () -> {};
+  private volatile PipeUser user = () -> {};
   private volatile @Nullable MuxStream stream;
 
-  private int sendBuffer = MIN_SEND_BUFFER;
   private int taken;
   private boolean syncQueued;
-  private boolean midWrite;
+
   private boolean ending;
   private boolean discarding;
   private boolean lingering;
@@ -85,7 +69,7 @@ public final class Pipe implements StreamEnd {
     return over;
   }
 
-  void serve(User next) {
+  void serve(PipeUser next) {
     user = next;
   }
 
@@ -145,7 +129,7 @@ public final class Pipe implements StreamEnd {
 
   /** Returns whether a writer should go on. */
   synchronized boolean hasRoom() {
-    return out.size() < sendBuffer;
+    return out.hasRoom();
   }
 
   /** Copies as many bytes as there is room for, and returns how many that was. */
@@ -155,12 +139,10 @@ public final class Pipe implements StreamEnd {
       if (!takesBytes()) {
         throw broken(failure);
       }
-      count = Math.max(0, Math.min(bytes.remaining(), sendBuffer - out.size()));
-      midWrite = count < bytes.remaining();
-      out.add(bytes.slice(bytes.position(), count));
+      count = out.write(bytes);
     }
     if (count > 0) {
-      bytes.position(bytes.position() + count);
+
       requestSync();
     }
     return count;
@@ -184,8 +166,8 @@ public final class Pipe implements StreamEnd {
     boolean unfinished;
     synchronized (this) {
       // Neither a failure nor part of a write may pass for a clean end.
-      unfinished = midWrite && failure == null;
-      ending |= lastWord == null && !midWrite;
+      unfinished = out.isMidWrite() && failure == null;
+      ending |= lastWord == null && !out.isMidWrite();
     }
     if (unfinished) {
       reset(UNFINISHED);
@@ -257,10 +239,7 @@ public final class Pipe implements StreamEnd {
     MuxStream open = stream;
     long credit = open == null ? 0 : open.maySend();
     synchronized (this) {
-      out.moveTo(target);
-      sendBuffer = (int) Math.max(MIN_SEND_BUFFER, Math.min(credit, MAX_SEND_BUFFER));
-      // Waking the writer for every record would cost more than the records do.
-      if (out.size() > sendBuffer / 2) {
+      if (!out.pull(target, credit)) {
         return;
       }
     }
@@ -310,14 +289,10 @@ public final class Pipe implements StreamEnd {
   /** Returns the exception for a stream that has failed or, given no cause, was closed here. */
   static IOException broken(@Nullable GrapheneException cause) {
     GrapheneException why = cause == null ? CLOSED.toException(true) : cause;
-    return new IOException(why.getMessage(), why);
-  }
-
-  /** Returns offered bytes in a buffer that a socket can send as it is. */
-  static ByteBuf copy(Slice bytes, ByteBufAllocator allocator) {
-    return allocator
-        .ioBuffer(bytes.length())
-        .writeBytes(bytes.array(), bytes.offset(), bytes.length());
+    // Libraries that are given a Socket tell a lost connection from other failures by this type.
+    IOException broken = new SocketException(why.getMessage());
+    broken.initCause(why);
+    return broken;
   }
 
   private boolean takesBytes() {

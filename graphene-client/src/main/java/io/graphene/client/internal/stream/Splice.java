@@ -26,7 +26,7 @@ import java.util.function.BiConsumer;
  * <p>The socket has a linger time of zero until the stream has ended cleanly. So whatever else
  * closes it, even the death of this process, sends a TCP reset.
  */
-public final class Splice extends ChannelInboundHandlerAdapter implements Pipe.User {
+public final class Splice extends ChannelInboundHandlerAdapter implements PipeUser {
   private static final Refusal LOST =
       new Refusal(Reason.CONNECTION_LOST, "the connection at the tunnel's far end was reset");
 
@@ -147,7 +147,7 @@ public final class Splice extends ChannelInboundHandlerAdapter implements Pipe.U
     if (!socket.isWritable()) {
       return false;
     }
-    write(Pipe.copy(bytes, socket.alloc()));
+    write(PipeUser.copy(bytes, socket.alloc()));
     changed();
     return true;
   }

@@ -1,7 +1,6 @@
 package io.graphene.client.internal.stream;
 
 import io.graphene.GrapheneException;
-import io.graphene.Peer;
 import io.graphene.Reason;
 import io.graphene.internal.wire.Refusal;
 import io.graphene.internal.wire.Slice;
@@ -28,7 +27,8 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link Pipe} as a Netty channel. A write completes once it is in the pipe's send buffer. */
-public final class StreamChannel extends AbstractChannel implements GrapheneChannel {
+public final class StreamChannel extends AbstractChannel
+    implements GrapheneChannel, Opening.Holder {
   private static final ChannelMetadata METADATA = new ChannelMetadata(false);
   private static final SocketAddress HERE = new InetSocketAddress(0);
 
@@ -69,18 +69,8 @@ public final class StreamChannel extends AbstractChannel implements GrapheneChan
   }
 
   @Override
-  public Peer peer() {
-    return opening.peer();
-  }
-
-  @Override
-  public String method() {
-    return opening.method();
-  }
-
-  @Override
-  public Map<String, String> headers() {
-    return opening.headers();
+  public Opening opening() {
+    return opening;
   }
 
   @Override
@@ -322,7 +312,7 @@ public final class StreamChannel extends AbstractChannel implements GrapheneChan
     }
   }
 
-  private final class Reader implements Pipe.User {
+  private final class Reader implements PipeUser {
     @Override
     public void changed() {
       if (open) {
@@ -336,7 +326,7 @@ public final class StreamChannel extends AbstractChannel implements GrapheneChan
         return false;
       }
       queuePass();
-      fireRead(Pipe.copy(bytes, alloc()));
+      fireRead(PipeUser.copy(bytes, alloc()));
       return true;
     }
   }
