@@ -5,16 +5,14 @@ import io.graphene.cli.service.Metrics;
 import io.graphene.cli.service.Service;
 import io.graphene.cli.service.ServiceCommand;
 import io.graphene.internal.netty.Address;
-import java.net.InetSocketAddress;
 import java.nio.file.Path;
-import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
 /** Runs one replica of the key server. */
 @Command(name = "run", description = "Runs the key server.")
-public final class CksRunCommand extends ServiceCommand<Service> {
+public final class CksRunCommand extends ServiceCommand<CksRunCommand> {
   @Option(names = "--dir", paramLabel = "D", description = "The key server's folder.")
   private @Nullable Path dir;
 
@@ -26,28 +24,13 @@ public final class CksRunCommand extends ServiceCommand<Service> {
   private @Nullable Address listen;
 
   @Override
-  protected Service start(Metrics metrics) {
+  protected Service<CksRunCommand> start(Metrics metrics) {
     KeyServer server =
         KeyServer.start(
             required(dir, "--dir"),
             KeyServer.Settings.DEFAULT.at(listen).reportingTo(metrics.events()));
     metrics.gauge("sessions", "Sessions held", server::sessions);
     metrics.gauge("feed.followers", "Peers that are waiting for revocations", server::followers);
-    return new Service() {
-      @Override
-      public InetSocketAddress address() {
-        return server.address();
-      }
-
-      @Override
-      public boolean isReady() {
-        return server.isReady();
-      }
-
-      @Override
-      public void shutdown(Duration grace) {
-        server.shutdown(grace);
-      }
-    };
+    return new Service<>(server.address(), server::isReady, server::shutdown);
   }
 }

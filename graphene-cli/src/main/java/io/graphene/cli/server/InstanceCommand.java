@@ -10,9 +10,7 @@ import io.graphene.instance.TunnelTarget;
 import io.graphene.instance.internal.InstanceRuntime;
 import io.graphene.internal.netty.Address;
 import io.graphene.internal.trust.Names;
-import java.net.InetSocketAddress;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -27,7 +25,7 @@ import picocli.CommandLine.Option;
 @Command(
     name = "instance",
     description = "Runs an instance, which echoes or stands in front of a plain service.")
-public final class InstanceCommand extends ServiceCommand<InstanceCommand.Running> {
+public final class InstanceCommand extends ServiceCommand<InstanceCommand> {
   @Option(names = "--listen", paramLabel = "HOST:PORT", description = "Where to listen. Required.")
   private @Nullable Address listen;
 
@@ -74,7 +72,7 @@ public final class InstanceCommand extends ServiceCommand<InstanceCommand.Runnin
   @Mixin private InstanceOptions options = new InstanceOptions();
 
   @Override
-  protected Running start(Metrics metrics) {
+  protected Service<InstanceCommand> start(Metrics metrics) {
     Address address = required(listen, "--listen");
     AtomicReference<Predicate<String>> admits = new AtomicReference<>(allowList());
     checkMode();
@@ -92,17 +90,12 @@ public final class InstanceCommand extends ServiceCommand<InstanceCommand.Runnin
     GrapheneServer server = builder.eventListener(metrics.events()).start();
     metrics.gauge("sessions", "Sessions held", server::sessions);
     metrics.revocationAge(((InstanceRuntime) server).directory());
-    return new Running(server, admits);
-  }
-
-  @Override
-  protected Set<String> reloadable() {
-    return Set.of("allow");
-  }
-
-  @Override
-  protected void reconfigure(Running running) {
-    running.admits().set(allowList());
+    return new Service<>(
+        server.address(),
+        server::isReady,
+        server::shutdown,
+        Set.of("allow"),
+        next -> admits.set(next.allowList()));
   }
 
   private Predicate<String> allowList() {
@@ -115,7 +108,7 @@ public final class InstanceCommand extends ServiceCommand<InstanceCommand.Runnin
 
   private void checkMode() {
     if (echo == (target != null || udpTarget != null)) {
-      throw badUsage("give exactly one of --echo and --target (or --udp-target)");
+      throw badUsage("give either --echo or a target: --target, --udp-target or both");
     }
     if ((target == null && proxyProtocol) || (echo && remoteTarget)) {
       throw badUsage("--proxy-protocol and --allow-remote-target need --target");
@@ -128,23 +121,5 @@ public final class InstanceCommand extends ServiceCommand<InstanceCommand.Runnin
   private TunnelTarget tunnelTo(Address address) {
     TunnelTarget tunnel = TunnelTarget.of(address.toString());
     return remoteTarget ? tunnel.allowRemote() : tunnel;
-  }
-
-  record Running(GrapheneServer server, AtomicReference<Predicate<String>> admits)
-      implements Service {
-    @Override
-    public InetSocketAddress address() {
-      return server.address();
-    }
-
-    @Override
-    public boolean isReady() {
-      return server.isReady();
-    }
-
-    @Override
-    public void shutdown(Duration grace) {
-      server.shutdown(grace);
-    }
   }
 }

@@ -11,8 +11,6 @@ import io.graphene.client.internal.ClientRuntime;
 import io.graphene.client.internal.Target;
 import io.graphene.internal.netty.Address;
 import io.graphene.internal.trust.KeyDirectory;
-import java.net.InetSocketAddress;
-import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -23,7 +21,7 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "tunnel",
     description = "Carries each connection to a local port to an instance, as a stream.")
-public final class TunnelCommand extends ServiceCommand<TunnelCommand.Running> {
+public final class TunnelCommand extends ServiceCommand<TunnelCommand> {
   @Parameters(paramLabel = "TARGET", arity = "0..1", description = ClientOptions.TARGET)
   private @Nullable Target target;
 
@@ -46,7 +44,7 @@ public final class TunnelCommand extends ServiceCommand<TunnelCommand.Running> {
   @Mixin private ClientOptions options = new ClientOptions();
 
   @Override
-  protected Running start(Metrics metrics) {
+  protected Service<TunnelCommand> start(Metrics metrics) {
     Address address = required(listen, "--listen");
     GrapheneClient client =
         options.builder(required(target, "TARGET")).eventListener(metrics.events()).build();
@@ -59,34 +57,26 @@ public final class TunnelCommand extends ServiceCommand<TunnelCommand.Running> {
       KeyDirectory directory = ((ClientRuntime) client).directory();
       metrics.gauge("tunnel.connections", "Local connections being carried", tunnel::connections);
       metrics.revocationAge(directory);
-      return new Running(tunnel, client, directory);
+      return new Service<>(
+          tunnel.address(),
+          () -> isInGoodStanding(directory),
+          grace -> {
+            try (client) {
+              tunnel.shutdown(grace);
+            }
+          });
     } catch (RuntimeException e) {
       client.close();
       throw e;
     }
   }
 
-  record Running(Tunnel tunnel, GrapheneClient client, KeyDirectory directory) implements Service {
-    @Override
-    public InetSocketAddress address() {
-      return tunnel.address();
-    }
-
-    @Override
-    public boolean isReady() {
-      try {
-        directory.checkStanding(directory.self().record().id());
-        return true;
-      } catch (GrapheneException revokedOrStale) {
-        return false;
-      }
-    }
-
-    @Override
-    public void shutdown(Duration grace) {
-      try (client) {
-        tunnel.shutdown(grace);
-      }
+  private static boolean isInGoodStanding(KeyDirectory directory) {
+    try {
+      directory.checkStanding(directory.self().record().id());
+      return true;
+    } catch (GrapheneException revokedOrStale) {
+      return false;
     }
   }
 }

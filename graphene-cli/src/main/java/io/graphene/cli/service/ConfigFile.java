@@ -8,14 +8,11 @@ import com.fasterxml.jackson.dataformat.toml.TomlMapper;
 import io.graphene.GrapheneException;
 import io.graphene.cli.command.Errors;
 import io.graphene.cli.command.Parsers;
-import io.graphene.internal.files.Disk;
 import io.graphene.internal.log.Text;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
@@ -35,15 +32,16 @@ import picocli.CommandLine.ParameterException;
 /**
  * A service's configuration file. Its keys are read off the command's flags, and its values go
  * through the flags' own parser, so the two cannot drift apart.
+ *
+ * @param <C> the command's class
  */
-final class ConfigFile {
+final class ConfigFile<C> {
   private static final String END_OF_FLAGS = "--";
   private static final Set<String> NOT_KEYS = Set.of("config", "help");
 
   private final Path path;
   private final CommandSpec typed;
-  private byte @Nullable [] tried;
-  private byte @Nullable [] seen;
+  private final WatchedFile file;
   private @Nullable Map<String, List<String>> atStart;
   private Map<String, List<String>> latest = Map.of();
 
@@ -51,6 +49,7 @@ final class ConfigFile {
   ConfigFile(Path path, CommandSpec typed) {
     this.path = path;
     this.typed = typed;
+    this.file = new WatchedFile(path);
   }
 
   /**
@@ -58,7 +57,7 @@ final class ConfigFile {
    *
    * @throws IllegalArgumentException if the file cannot be used
    */
-  Object load() {
+  C load() {
     CommandLine parser = Parsers.configure(new CommandLine(typed.userObject().getClass()));
     parser.getCommandSpec().name(typed.name()).parent(typed.parent());
     parser.setDefaultValueProvider(typed.defaultValueProvider());
@@ -81,21 +80,9 @@ final class ConfigFile {
     return parser.getCommand();
   }
 
-  /**
-   * Returns whether the file differs from what was last loaded, and has stayed the same since the
-   * last look, so that one which is still being written is left alone.
-   */
+  /** Returns whether it is time to {@link #load} again. */
   boolean hasChanged() {
-    if (Files.exists(path) && !Files.isRegularFile(path)) {
-      return false; // A pipe can be read only once.
-    }
-    byte[] before = seen;
-    try {
-      seen = Disk.read(path, Disk.SMALL);
-    } catch (GrapheneException unreadable) {
-      seen = null;
-    }
-    return Arrays.equals(seen, before) && !Arrays.equals(seen, tried);
+    return file.hasChanged();
   }
 
   Set<String> keysChangedSinceStart() {
@@ -169,9 +156,7 @@ final class ConfigFile {
 
   private String read() {
     try {
-      tried = null;
-      tried = Disk.read(path, Disk.SMALL);
-      return UTF_8.newDecoder().decode(ByteBuffer.wrap(tried)).toString();
+      return UTF_8.newDecoder().decode(ByteBuffer.wrap(file.read())).toString();
     } catch (CharacterCodingException e) {
       throw invalid("it is not UTF-8; save it in that encoding");
     } catch (GrapheneException unreadable) {
