@@ -7,7 +7,6 @@ import io.graphene.cli.command.Errors;
 import io.graphene.cli.command.Failure;
 import io.graphene.client.GrapheneClient;
 import io.graphene.client.internal.Target;
-import io.graphene.internal.log.Text;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -37,6 +36,7 @@ public final class CallCommand extends Action {
 
   @Override
   protected void run() throws IOException {
+    request.check();
     if (receipt != null) {
       checkReceiptCanBeSaved(receipt);
     }
@@ -46,7 +46,8 @@ public final class CallCommand extends Action {
             .builder(required(target, "TARGET"))
             .connectionPolicy(ConnectionPolicy.KEEP_OPEN)
             .build()) {
-      Response response = client.send(request.request(readBody()));
+      byte[] body = options.readBody(terminal().in(), "standard input");
+      Response response = client.send(request.request(body));
       terminal().out().writeBytes(response.body());
       if (receipt != null) {
         save(response, receipt);
@@ -75,15 +76,5 @@ public final class CallCommand extends Action {
     } catch (IOException e) {
       throw new Failure("the call ran, but its receipt was not saved: " + Errors.describe(e));
     }
-  }
-
-  private byte[] readBody() throws IOException {
-    byte[] body = terminal().in().readNBytes(options.maxBody() + 1);
-    if (body.length > options.maxBody()) {
-      throw new Failure(
-          "the request is past the limit of %s; raise --max-body at both ends, or use a tunnel"
-              .formatted(Text.size(options.maxBody())));
-    }
-    return body;
   }
 }

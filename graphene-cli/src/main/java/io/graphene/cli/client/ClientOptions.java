@@ -1,11 +1,15 @@
 package io.graphene.cli.client;
 
 import io.graphene.Suite;
+import io.graphene.cli.command.Failure;
 import io.graphene.cli.command.MemberOptions;
 import io.graphene.cli.command.Size;
 import io.graphene.client.GrapheneClient;
 import io.graphene.client.internal.Target;
 import io.graphene.internal.engine.Limits;
+import io.graphene.internal.log.Text;
+import java.io.IOException;
+import java.io.InputStream;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
@@ -69,19 +73,35 @@ public final class ClientOptions {
     return builder;
   }
 
-  public MemberOptions member() {
+  /** Reads a request's body, which is called {@code name} if it turns out too large. */
+  public byte[] readBody(InputStream in, Object name) throws IOException {
+    byte[] body = in.readNBytes(maxBody.bytes() + 1);
+    checkBodySize(body.length, name);
+    return body;
+  }
+
+  /** Refuses a body that is past {@code --max-body}. */
+  public void checkBodySize(long bytes, Object name) {
+    if (bytes > maxBody.bytes()) {
+      throw new Failure(
+          "%s is past the limit of %s; raise --max-body at both ends"
+              .formatted(name, Text.size(maxBody.bytes())));
+    }
+  }
+
+  MemberOptions member() {
     return member;
   }
 
-  public boolean isUdp() {
+  boolean isUdp() {
     return udp;
   }
 
-  public boolean isUnsigned() {
+  boolean isUnsigned() {
     return unsigned;
   }
 
-  public int maxBody() {
+  int maxBody() {
     return maxBody.bytes();
   }
 }

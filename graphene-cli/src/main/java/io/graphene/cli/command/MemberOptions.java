@@ -2,11 +2,8 @@ package io.graphene.cli.command;
 
 import io.graphene.Identity;
 import io.graphene.TrustAnchor;
-import io.graphene.internal.netty.Address;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
@@ -22,11 +19,7 @@ public final class MemberOptions {
       description = "Trusts the pinned keys in this file, and uses no key server.")
   private @Nullable Path pinsFile;
 
-  @Option(
-      names = "--key-server",
-      paramLabel = "HOST:PORT",
-      description = "Reaches the key server here, not where the identity enrolled. Repeatable.")
-  private List<Address> keyServers = new ArrayList<>();
+  @Mixin private KeyServerOption keyServer = new KeyServerOption();
 
   @Option(
       names = "--staleness-limit",
@@ -39,12 +32,7 @@ public final class MemberOptions {
 
   public Identity identity() {
     if (identity == null) {
-      Identity loaded = folder.load();
-      if (!keyServers.isEmpty()) {
-        loaded =
-            loaded.withKeyServers(
-                keyServers.stream().map(Address::toString).toArray(String[]::new));
-      }
+      Identity loaded = keyServer.applyTo(folder.load());
       identity = stalenessLimit == null ? loaded : loaded.withStalenessLimit(stalenessLimit);
     }
     return identity;

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.graphene.internal.json.Json;
 import java.io.PrintStream;
+import java.util.Locale;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;
@@ -18,8 +19,9 @@ public final class ReportOption {
   @Option(names = "--json", description = "Prints the report as JSON, on one line.")
   private boolean json;
 
-  public boolean isJson() {
-    return json;
+  /** Returns a constant as reports spell it, such as {@code not-revoked}. */
+  public static String word(Enum<?> value) {
+    return value.name().toLowerCase(Locale.ROOT).replace('_', '-');
   }
 
   /** Prints a value (a record, list or map) as JSON, or else the text, on standard output. */

@@ -78,10 +78,10 @@ public final class FanOutCommand extends Action {
     // All that can be refused is refused before the first task, which may not be repeatable.
     Path folder = required(out, "--out");
     Target target = target();
-    var unused = requests.request(new byte[0]);
+    requests.check();
     Results results;
     try (FanOut fanOut = builder(target).build()) {
-      Inputs inputs = new Inputs(files, target.addresses().size(), terminal(), client.maxBody());
+      Inputs inputs = new Inputs(files, target.addresses().size(), terminal(), client);
       results = new Results(folder, inputs);
       // Closing ends the step with an outcome for every instance, so the report is still whole.
       Runnable stop = fanOut::close;

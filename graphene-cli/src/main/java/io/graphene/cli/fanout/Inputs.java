@@ -1,8 +1,8 @@
 package io.graphene.cli.fanout;
 
+import io.graphene.cli.client.ClientOptions;
 import io.graphene.cli.command.Failure;
 import io.graphene.cli.command.Terminal;
-import io.graphene.internal.log.Text;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -16,11 +16,11 @@ import org.jspecify.annotations.Nullable;
 final class Inputs {
   private final List<Path> files;
   private final int count;
-  private final int maxBody;
+  private final ClientOptions client;
   private final byte @Nullable [] forAll;
 
   /** Checks that there is a usable input for each of this many instances. */
-  Inputs(List<Path> files, int count, Terminal terminal, int maxBody) throws IOException {
+  Inputs(List<Path> files, int count, Terminal terminal, ClientOptions client) throws IOException {
     if (files.size() > 1 && files.size() != count) {
       throw new IllegalArgumentException(
           "%s files do not match %s %s; give one file for all, or one for each"
@@ -28,12 +28,12 @@ final class Inputs {
     }
     this.files = files;
     this.count = count;
-    this.maxBody = maxBody;
+    this.client = client;
     for (Path file : files) {
       check(file);
     }
     if (files.isEmpty()) {
-      forAll = read(terminal.in(), "standard input");
+      forAll = client.readBody(terminal.in(), "standard input");
     } else {
       forAll = files.size() == 1 ? read(files.get(0)) : null;
     }
@@ -61,27 +61,12 @@ final class Inputs {
     if (Files.isDirectory(file)) {
       throw new Failure(file + " is a folder; name the files in it");
     }
-    if (Files.size(file) > maxBody) {
-      throw tooLarge(file.toString());
-    }
+    client.checkBodySize(Files.size(file), file);
   }
 
   private byte[] read(Path file) throws IOException {
     try (InputStream in = Files.newInputStream(file)) {
-      return read(in, file.toString());
+      return client.readBody(in, file);
     }
-  }
-
-  private byte[] read(InputStream in, String name) throws IOException {
-    byte[] body = in.readNBytes(maxBody + 1);
-    if (body.length > maxBody) {
-      throw tooLarge(name);
-    }
-    return body;
-  }
-
-  private Failure tooLarge(String name) {
-    return new Failure(
-        name + " is past the limit of " + Text.size(maxBody) + "; raise --max-body at both ends");
   }
 }

@@ -8,6 +8,7 @@ import io.graphene.Receipt;
 import io.graphene.Response;
 import io.graphene.cli.command.Errors;
 import io.graphene.cli.command.Failure;
+import io.graphene.cli.command.ReportOption;
 import io.graphene.client.FanOut.Outcome;
 import io.graphene.internal.log.Text;
 import java.io.IOException;
@@ -15,7 +16,6 @@ import java.nio.file.AccessMode;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -141,7 +141,7 @@ final class Results {
   }
 
   private Line line(Outcome outcome, @Nullable Answer answer, @Nullable Problem error) {
-    String keying = outcome.keying().name().toLowerCase(Locale.ROOT);
+    String keying = ReportOption.word(outcome.keying());
     return new Line(outcome.address(), inputs.name(outcome.index()), keying, answer, error);
   }
 }

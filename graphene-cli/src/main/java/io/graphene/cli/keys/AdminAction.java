@@ -3,28 +3,18 @@ package io.graphene.cli.keys;
 import io.graphene.Identity;
 import io.graphene.cli.command.Action;
 import io.graphene.cli.command.IdentityOption;
+import io.graphene.cli.command.KeyServerOption;
 import io.graphene.client.internal.directory.Admin;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.function.Function;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Option;
 
 /** A command that asks the key server for something, as an identity. */
 abstract class AdminAction extends Action {
   @Mixin private final IdentityOption identity = new IdentityOption();
-
-  @Option(
-      names = "--key-server",
-      paramLabel = "HOST:PORT",
-      split = ",",
-      description =
-          "Where to reach the key server, in place of the addresses that the identity has.")
-  private List<String> keyServers = new ArrayList<>();
+  @Mixin private final KeyServerOption keyServer = new KeyServerOption();
 
   final Identity identity() {
-    Identity loaded = Identity.load(identity.folder());
-    return keyServers.isEmpty() ? loaded : loaded.withKeyServers(keyServers.toArray(String[]::new));
+    return keyServer.applyTo(identity.load());
   }
 
   final <T> T ask(Function<Admin, T> request) {

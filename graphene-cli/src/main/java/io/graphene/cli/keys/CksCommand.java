@@ -67,7 +67,7 @@ public final class CksCommand {
 
     @Option(
         names = "--suite",
-        paramLabel = "S",
+        paramLabel = "SUITE",
         description = "Decides the root keys. Default: default.")
     private Suite suite = Suite.DEFAULT;
 
@@ -117,7 +117,10 @@ public final class CksCommand {
     @Option(names = "--database", paramLabel = "JDBC_URL", description = DATABASE)
     private @Nullable String database;
 
-    @Option(names = "--master-key", paramLabel = "F", description = "For a backup made without it.")
+    @Option(
+        names = "--master-key",
+        paramLabel = "FILE",
+        description = "For a backup made without it.")
     private @Nullable Path masterKey;
 
     @Override

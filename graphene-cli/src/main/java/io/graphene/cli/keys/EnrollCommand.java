@@ -26,14 +26,14 @@ public final class EnrollCommand extends Action {
 
   @Option(
       names = "--token-file",
-      paramLabel = "F",
+      paramLabel = "FILE",
       required = true,
       description = "A file with the join token, or - for standard input.")
   private String tokenFile = "";
 
   @Option(
       names = "--suite",
-      paramLabel = "S",
+      paramLabel = "SUITE",
       description = "Decides the root keys. Default: the key server's.")
   private @Nullable Suite suite;
 

@@ -8,7 +8,10 @@ import io.graphene.TrustAnchor;
 import io.graphene.cli.command.Action;
 import io.graphene.cli.command.Failure;
 import io.graphene.cli.command.IdentityOption;
+import io.graphene.internal.crypto.Families;
+import io.graphene.internal.crypto.Signatures;
 import io.graphene.internal.crypto.SigningKey;
+import io.graphene.internal.crypto.SuiteSpec;
 import io.graphene.internal.trust.Credentials;
 import io.graphene.internal.trust.Names;
 import io.graphene.internal.trust.PinnedIdentity;
@@ -41,7 +44,7 @@ public final class IdentityCommand {
 
     @Option(
         names = "--suite",
-        paramLabel = "S",
+        paramLabel = "SUITE",
         description = "Decides the root keys. Default: default.")
     private Suite suite = Suite.DEFAULT;
 
@@ -59,9 +62,11 @@ public final class IdentityCommand {
         throw badUsage("--like must be a member of the same name, but it is " + peer.name());
       }
       List<SigningKey> brought = key.read();
-      Identity made =
-          PinnedIdentity.of(
-              name, brought.isEmpty() ? Credentials.generateKeys(suite) : brought, peer);
+      List<SigningKey> keys = brought.isEmpty() ? Credentials.generateKeys(suite) : brought;
+      if (Families.count(Signatures.publicHalves(keys)) < ((SuiteSpec) suite).layers().size()) {
+        throw badUsage("--key lacks a root key that " + suite + " needs; leave out --key");
+      }
+      Identity made = PinnedIdentity.of(name, keys, peer);
       made.save(identity.folder());
       say("made " + made.name() + " in " + identity.folder() + ", with key " + made.keyId());
     }

@@ -18,7 +18,7 @@ final class KeyOption {
 
   @Option(
       names = "--password-file",
-      paramLabel = "F",
+      paramLabel = "FILE",
       description = "A file whose first line is the password of an encrypted --key.")
   private @Nullable Path passwordFile;
 

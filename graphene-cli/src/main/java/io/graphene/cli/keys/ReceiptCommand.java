@@ -11,14 +11,16 @@ import io.graphene.cli.command.ReportOption;
 import io.graphene.internal.files.Disk;
 import io.graphene.internal.log.Text;
 import io.graphene.internal.receipt.ReceiptFile;
-import io.graphene.internal.trust.Roots;
+import io.graphene.internal.trust.Revocations;
 import io.graphene.internal.trust.ServerAnchor;
 import io.graphene.internal.trust.TrustFile;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -51,7 +53,7 @@ public final class ReceiptCommand {
   static final class Verify extends Action {
     @Mixin private final ReportOption report = new ReportOption();
 
-    @Parameters(paramLabel = "F", description = "The receipt.")
+    @Parameters(paramLabel = "FILE", description = "The receipt.")
     private @Nullable Path file;
 
     @Option(
@@ -70,13 +72,13 @@ public final class ReceiptCommand {
 
     @Option(
         names = "--request",
-        paramLabel = "F",
+        paramLabel = "FILE",
         description = "Checks that this is the request's body.")
     private @Nullable Path request;
 
     @Option(
         names = "--response",
-        paramLabel = "F",
+        paramLabel = "FILE",
         description = "Checks that this is the response's body.")
     private @Nullable Path response;
 
@@ -102,7 +104,7 @@ public final class ReceiptCommand {
               receipt.headers(),
               receipt.suite().name(),
               receipt.time().toString(),
-              WhoamiCommand.word(revocation),
+              ReportOption.word(revocation),
               checked);
       report.print(found, () -> describe(found, revocation));
       if (revocation == Receipt.Revocation.REVOKED) {
@@ -117,12 +119,15 @@ public final class ReceiptCommand {
         return TrustAnchor.load(requireNonNull(trust));
       }
       ServerAnchor informed = TrustFile.loadServer(revocations);
-      if (informed.revocations() == null) {
+      Revocations list = informed.revocations();
+      if (list == null) {
         throw new Failure(
             revocations + " lists no revocations; make a list with `graphene keys export`");
       }
-      Roots roots = TrustFile.loadServer(requireNonNull(trust)).roots().merge(informed.roots());
-      return new ServerAnchor(roots, informed.revocations());
+      ServerAnchor trusted = TrustFile.loadServer(requireNonNull(trust));
+      // The anchor may have a list of its own, and it may be the newer one.
+      Optional.ofNullable(trusted.revocations()).ifPresent(list::absorb);
+      return new ServerAnchor(trusted.roots().merge(informed.roots()), list);
     }
 
     private static void checkBody(
@@ -135,6 +140,12 @@ public final class ReceiptCommand {
             body + " is not the " + which + " that was signed; it must match byte for byte");
       }
       checked.add(which);
+    }
+
+    private static String describe(Map<String, String> headers) {
+      return headers.entrySet().stream()
+          .map(header -> header.getKey() + "=" + Text.quoted(header.getValue()))
+          .collect(Collectors.joining(" "));
     }
 
     private static String describe(Report found, Receipt.Revocation revocation) {
@@ -150,6 +161,7 @@ public final class ReceiptCommand {
           "signer     " + found.signer,
           "recipient  " + found.recipient,
           "method     " + Text.printable(found.method),
+          "headers    " + (found.headers.isEmpty() ? "none" : describe(found.headers)),
           "status     " + found.status,
           "suite      " + found.suite,
           "time       " + found.time + ", by the signer's own word",

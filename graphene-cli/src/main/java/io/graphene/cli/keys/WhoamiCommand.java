@@ -1,5 +1,7 @@
 package io.graphene.cli.keys;
 
+import static io.graphene.cli.command.ReportOption.word;
+
 import io.graphene.Identity;
 import io.graphene.cli.command.Action;
 import io.graphene.cli.command.IdentityOption;
@@ -8,7 +10,6 @@ import io.graphene.internal.trust.IdentityFolder;
 import io.graphene.internal.trust.KeyRecord;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
-import java.util.Locale;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
@@ -55,9 +56,5 @@ public final class WhoamiCommand extends Action {
                     + (found.keyServers.isEmpty()
                         ? "none; peers pin it"
                         : String.join(", ", found.keyServers))));
-  }
-
-  static String word(Enum<?> value) {
-    return value.name().toLowerCase(Locale.ROOT).replace('_', '-');
   }
 }

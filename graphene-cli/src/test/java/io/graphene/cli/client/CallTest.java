@@ -9,6 +9,7 @@ import io.graphene.Response;
 import io.graphene.cli.harness.Cli;
 import io.graphene.cli.harness.PinnedMembers;
 import io.graphene.cli.harness.Result;
+import io.graphene.cli.harness.Running;
 import io.graphene.instance.GrapheneServer;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -70,6 +71,26 @@ class CallTest {
   void headersReachTheHandler() {
     assertThat(call("--method", "header", "--header", "Trace=a=b").run().ok().out())
         .isEqualTo("a=b");
+  }
+
+  @Test
+  void aHeaderKeepsItsWholeNameAndIsShownInItsReceipt() throws IOException {
+    Path stored = folder.resolve("stored");
+    try (Running instance = members.instance("--echo", "--receipts", stored).start()) {
+      Cli call = members.client("call", instance.address());
+      call.with("--header", "app:id=7", "--header", "Link: http://a/?b=c").run().ok();
+    }
+
+    Path receipt = stored.toFile().listFiles()[0].toPath();
+    assertThat(graphene("receipt", "verify", receipt, "--trust", members.pins()).run().ok().out())
+        .contains("app:id='7' link='http://a/?b=c'");
+  }
+
+  @Test
+  void aHeaderGivenTwiceIsRefusedRatherThanDropped() {
+    assertThat(call("--header", "trace=a", "--header", "Trace=b").run().failure(2))
+        .contains("twice");
+    assertThat(echoes).hasValue(0);
   }
 
   @Test

@@ -72,6 +72,10 @@ class KeyCommandsTest {
       graphene("cks", "rotate", "--dir", cks).run().ok();
       assertThat(verify.run().ok().out()).contains("revocation not checked", key);
 
+      Path stale =
+          Files.write(
+              dir.resolve("stale"),
+              graphene("keys", "export", "--identity", admin).run().ok().bytes());
       assertThat(graphene("keys", "revoke", key, "--identity", admin).run().ok().out().lines())
           .hasSize(2);
       Path export =
@@ -81,6 +85,8 @@ class KeyCommandsTest {
       Result revoked = verify.with("--revocations", export, "--json").run();
       assertThat(revoked.code()).isEqualTo(1);
       assertThat(revoked.json().get("revocation").asText()).isEqualTo("revoked");
+      Cli withBoth = graphene("receipt", "verify", dir.resolve("receipt"), "--trust", export);
+      assertThat(withBoth.with("--revocations", stale).run().failure(1)).contains("revoked");
       assertThat(graphene("keys", "audit", "--identity", admin).run().ok().out())
           .contains("revoke: orders " + key);
       graphene("cks", "backup", "--dir", cks, dir.resolve("backup")).run().ok();
@@ -138,6 +144,18 @@ class KeyCommandsTest {
                 .run()
                 .failure(1))
         .contains("never overwritten");
+  }
+
+  @Test
+  void aBroughtKeyThatIsTooFewForTheSuiteIsRefused() {
+    Identity owner = Identity.generate("orders");
+    owner.save(dir.resolve("owner"));
+    Path key = dir.resolve("owner/key-" + owner.keyId() + ".pem");
+    Cli create = graphene("identity", "create", "orders", "--identity", dir.resolve("new"));
+
+    assertThat(create.with("--key", key, "--suite", "diverse-2").run().failure(2))
+        .contains("diverse-2", "--key");
+    assertThat(dir.resolve("new")).doesNotExist();
   }
 
   @Test
