@@ -113,7 +113,7 @@ class ConfigFileTest {
 
   @Test
   void anotherEncodingIsNamed() throws IOException {
-    ConfigFile file = file(CLEAN);
+    ConfigFile<?> file = file(CLEAN);
     Files.writeString(path(), CLEAN, UTF_16);
 
     assertThatIllegalArgumentException().isThrownBy(file::load).withMessageContaining("not UTF-8");
@@ -121,7 +121,7 @@ class ConfigFileTest {
 
   @Test
   void aChangeCountsOnceTheFileHasStoppedChanging() throws IOException {
-    ConfigFile file = file(CLEAN);
+    ConfigFile<?> file = file(CLEAN);
     file.load();
     assertThat(List.of(file.hasChanged(), file.hasChanged())).containsOnly(false);
 
@@ -143,11 +143,11 @@ class ConfigFileTest {
     return (Flags) file(text, typed).load();
   }
 
-  private ConfigFile file(String text, String... typed) throws IOException {
+  private ConfigFile<?> file(String text, String... typed) throws IOException {
     Files.writeString(path(), text);
     CommandLine parser = Parsers.configure(new CommandLine(new Flags()));
     parser.getCommandSpec().parent(CommandSpec.create());
     parser.parseArgs(typed);
-    return new ConfigFile(path(), parser.getCommandSpec());
+    return new ConfigFile<>(path(), parser.getCommandSpec());
   }
 }

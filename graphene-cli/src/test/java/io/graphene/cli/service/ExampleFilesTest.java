@@ -28,7 +28,7 @@ class ExampleFilesTest {
               typed.parseArgs();
 
               Object read =
-                  new ConfigFile(Path.of("../deploy", file), typed.getCommandSpec()).load();
+                  new ConfigFile<>(Path.of("../deploy", file), typed.getCommandSpec()).load();
 
               assertThat(read).extracting("listen", "status").doesNotContainNull();
             });
