@@ -7,6 +7,7 @@ import io.graphene.cli.command.IdentityOption;
 import io.graphene.cli.command.Parsers;
 import io.graphene.cli.command.Terminal;
 import java.io.PrintWriter;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import picocli.CommandLine;
@@ -44,7 +45,12 @@ public final class Graphene implements Terminal.Owner {
 
   /** Runs one command, and returns its exit code: 0 done, 1 failed, 2 bad usage. */
   public static int run(Terminal terminal, String... args) {
-    int code = parser(terminal, List.of(args)).execute(args);
+    List<String> words = new ArrayList<>(List.of(args));
+    if (words.indexOf("help") == 0) {
+      words.remove(0);
+      words.add("--help");
+    }
+    int code = parser(terminal, words).execute(words.toArray(String[]::new));
     // A PrintStream hides a full disk or a closed pipe until it is asked.
     if (terminal.out().checkError() && code == 0) {
       terminal.err().println("graphene: cannot write to standard output; is it full or closed?");

@@ -16,6 +16,13 @@ class UsageTest {
   }
 
   @Test
+  void helpAlsoWorksAsACommand() {
+    assertThat(graphene("help").run().ok().out()).contains("completion");
+    assertThat(graphene("help", "cks", "init").run().ok().out())
+        .startsWith("Usage: graphene cks init");
+  }
+
+  @Test
   void noCommandIsBadUsage() {
     Result result = graphene().run();
 

@@ -14,6 +14,7 @@ import io.graphene.client.GrapheneClient;
 import io.graphene.client.internal.Directories;
 import io.graphene.client.internal.Target;
 import io.graphene.client.internal.Waiting;
+import io.graphene.instance.internal.Routes;
 import io.graphene.internal.netty.Address;
 import io.graphene.internal.netty.HostLookup;
 import io.graphene.internal.netty.Resolver;
@@ -37,8 +38,6 @@ import picocli.CommandLine.Parameters;
     name = "ping",
     description = "Tries each step of a connection, and gives its time or its fix.")
 public final class PingCommand extends Action {
-  // An instance with no handler for it says so inside the session, which proves as much.
-  private static final String METHOD = "graphene.ping";
   private static final int CONNECT_MILLIS = 3000;
 
   record Step(String step, boolean ok, long micros, String detail) {}
@@ -104,24 +103,15 @@ public final class PingCommand extends Action {
   /** Times a client's second call. The first makes its session, and loads the classes. */
   private boolean timeCall(
       String name, GrapheneClient.Builder builder, ConnectionPolicy policy, String detail) {
+    Request ping = Request.of(Routes.PING, "");
+    long start = System.nanoTime();
     try (GrapheneClient client = builder.connectionPolicy(policy).build()) {
-      if (step(name, () -> call(client), answered -> detail) == null) {
-        return false;
-      }
-      steps.remove(steps.size() - 1);
-      return step(name, () -> call(client), answered -> detail) != null;
-    }
-  }
-
-  private static boolean call(GrapheneClient client) {
-    try {
-      client.send(Request.of(METHOD, ""));
+      client.send(ping);
+      return step(name, () -> client.send(ping), answered -> detail) != null;
     } catch (GrapheneException e) {
-      if (e.reason() != Reason.UNKNOWN_METHOD) {
-        throw e;
-      }
+      note(name, start, false, Errors.describe(e));
+      return false;
     }
-    return true;
   }
 
   private static Address connect(InetSocketAddress address) {
@@ -140,12 +130,16 @@ public final class PingCommand extends Action {
     long start = System.nanoTime();
     try {
       T result = work.get();
-      steps.add(new Step(name, true, (System.nanoTime() - start) / 1000, detail.apply(result)));
+      note(name, start, true, detail.apply(result));
       return result;
     } catch (GrapheneException e) {
-      steps.add(new Step(name, false, (System.nanoTime() - start) / 1000, Errors.describe(e)));
+      note(name, start, false, Errors.describe(e));
       return null;
     }
+  }
+
+  private void note(String name, long start, boolean ok, String detail) {
+    steps.add(new Step(name, ok, (System.nanoTime() - start) / 1000, detail));
   }
 
   private static String describe(Identity identity) {

@@ -2,6 +2,8 @@ package io.graphene.cli.command;
 
 import io.graphene.Identity;
 import io.graphene.TrustAnchor;
+import io.graphene.internal.files.Disk;
+import io.graphene.internal.trust.PinnedIdentity;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
@@ -39,6 +41,10 @@ public final class MemberOptions {
   }
 
   public Optional<TrustAnchor> pins() {
+    if (pinsFile == null && identity() instanceof PinnedIdentity) {
+      throw Disk.problem(
+          identity().name() + " has no key server; say whom it trusts with --pinned FILE");
+    }
     if (pins == null && pinsFile != null) {
       pins = TrustAnchor.load(pinsFile);
     }

@@ -1,6 +1,7 @@
 package io.graphene.cli.keys;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.graphene.Identity;
 import io.graphene.Suite;
@@ -45,8 +46,8 @@ public final class IdentityCommand {
     @Option(
         names = "--suite",
         paramLabel = "SUITE",
-        description = "Decides the root keys. Default: default.")
-    private Suite suite = Suite.DEFAULT;
+        description = "Decides the root keys. Default: those of --like, or else default.")
+    private @Nullable Suite suite;
 
     @Option(
         names = "--like",
@@ -61,14 +62,23 @@ public final class IdentityCommand {
       if (peer != null && !peer.name().equals(Names.parse(name))) {
         throw badUsage("--like must be a member of the same name, but it is " + peer.name());
       }
-      List<SigningKey> brought = key.read();
-      List<SigningKey> keys = brought.isEmpty() ? Credentials.generateKeys(suite) : brought;
-      if (Families.count(Signatures.publicHalves(keys)) < ((SuiteSpec) suite).layers().size()) {
-        throw badUsage("--key lacks a root key that " + suite + " needs; leave out --key");
-      }
-      Identity made = PinnedIdentity.of(name, keys, peer);
+      Identity made = PinnedIdentity.of(name, rootKeys(peer), peer);
       made.save(identity.folder());
       say("made " + made.name() + " in " + identity.folder() + ", with key " + made.keyId());
+    }
+
+    private List<SigningKey> rootKeys(@Nullable Identity peer) {
+      List<SigningKey> brought = key.read();
+      if (brought.isEmpty()) {
+        return suite == null && peer != null
+            ? PinnedIdentity.of(peer).credentials().generateSimilarKeys()
+            : Credentials.generateKeys(requireNonNullElse(suite, Suite.DEFAULT));
+      }
+      if (suite instanceof SuiteSpec wanted
+          && Families.count(Signatures.publicHalves(brought)) < wanted.layers().size()) {
+        throw badUsage("--key lacks a root key that " + suite + " needs; leave out --key");
+      }
+      return brought;
     }
   }
 

@@ -153,6 +153,32 @@ class CallTest {
   }
 
   @Test
+  void pingDoesNotReachAHandlerOfEveryMethod() {
+    Path stored = folder.resolve("stored");
+    try (Running instance = members.instance("--echo", "--receipts", stored).start()) {
+      members.client("ping", instance.address()).run().ok();
+    }
+
+    assertThat(stored).isEmptyDirectory();
+  }
+
+  @Test
+  void pingReportsAnIdentityThatLacksTheSuitesKeys() {
+    Result result = members.client("ping", address(), "--suite", "diverse-2", "--json").run();
+
+    assertThat(result.failure(1)).contains("ml-dsa-65");
+    assertThat(result.json().get("ok").asBoolean(true)).isFalse();
+  }
+
+  @Test
+  void aPinnedIdentityWithNoPinsIsToldTheFlag() {
+    Cli call = graphene("call", "prod/orders@" + address());
+
+    assertThat(call.with("--identity", folder.resolve("checkout")).run().failure(1))
+        .contains("--pinned");
+  }
+
+  @Test
   void pingStopsAtTheStepThatFails() {
     Result refused = members.client("ping", address(), "--unsigned").run();
     String address = address();

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.graphene.Identity;
 import io.graphene.Request;
 import io.graphene.Response;
+import io.graphene.Suite;
 import io.graphene.TrustAnchor;
 import io.graphene.cli.harness.Cli;
 import io.graphene.cli.harness.Result;
@@ -144,6 +145,16 @@ class KeyCommandsTest {
                 .run()
                 .failure(1))
         .contains("never overwritten");
+  }
+
+  @Test
+  void aMemberMadeLikeAnotherIsAsDiverse() {
+    Identity.generate("orders", Suite.DIVERSE_2).save(dir.resolve("one"));
+    Cli create = graphene("identity", "create", "orders", "--identity", dir.resolve("two"));
+    create.with("--like", dir.resolve("one")).run().ok();
+
+    assertThat(graphene("whoami", "--identity", dir.resolve("two")).run().ok().out())
+        .contains("ed25519, ml-dsa-65");
   }
 
   @Test
