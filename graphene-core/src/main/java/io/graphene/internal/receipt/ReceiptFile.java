@@ -50,7 +50,7 @@ public record ReceiptFile(
       throw new GrapheneException(
           Reason.MALFORMED, "a receipt is at most " + Text.size(MAX_SIZE) + "; this is not one");
     }
-    return Json.read(json, ReceiptFile.class, "the receipt").toReceipt();
+    return Json.readStored(json, ReceiptFile.class, "the receipt").toReceipt();
   }
 
   static byte[] write(SignedReceipt receipt) {
@@ -81,11 +81,6 @@ public record ReceiptFile(
   }
 
   private SignedReceipt toReceipt() {
-    if (format != FORMAT) {
-      throw new GrapheneException(
-          Reason.MALFORMED,
-          "the receipt has format " + format + ", which this version cannot read");
-    }
     SuiteSpec spec = SuiteSpec.decode(suite);
     if (layers.size() != spec.layers().size()) {
       throw Reader.malformed("the receipt's layers do not match its suite");
