@@ -27,7 +27,7 @@ public sealed interface Frame {
       case Close.TYPE -> new Close(in.number(), in.flag(), Refusal.read(in));
       case Renew.TYPE -> new Renew(in.slice());
       case Rekey.TYPE -> new Rekey();
-      case Datagram.TYPE -> new Datagram(in.number(), in.slice());
+      case Datagram.TYPE -> Datagram.read(in);
       default -> throw Reader.malformed("unknown frame type " + type);
     };
   }
@@ -191,6 +191,14 @@ public sealed interface Frame {
     public static final int MAX = 60_000;
 
     static final int TYPE = 16;
+
+    static Datagram read(Reader in) {
+      Datagram datagram = new Datagram(in.number(), in.slice());
+      if (datagram.bytes.length() > MAX) {
+        throw Reader.malformed("a datagram is past its limit of " + MAX + " bytes");
+      }
+      return datagram;
+    }
 
     @Override
     public void write(Writer out) {

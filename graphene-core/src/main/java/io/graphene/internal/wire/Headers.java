@@ -1,7 +1,6 @@
 package io.graphene.internal.wire;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import io.graphene.internal.log.Text;
 import java.util.Collections;
@@ -38,15 +37,20 @@ public final class Headers {
   /**
    * Returns headers with one added or replaced.
    *
-   * @throws IllegalArgumentException if the name is invalid, or a limit is passed
+   * @throws IllegalArgumentException if the name or value is invalid, or a limit is passed
    */
   public static Map<String, String> with(Map<String, String> headers, String name, String value) {
     if (!isToken(name)) {
       throw new IllegalArgumentException(
           "a header's name is 1 to 255 visible ASCII characters, not " + Text.quoted(name));
     }
+    // Encoding would put a question mark in its place, and that is what would be signed.
+    if (value.codePoints().anyMatch(c -> Character.getType(c) == Character.SURROGATE)) {
+      throw new IllegalArgumentException(
+          "the value of the header " + name + " holds half of a character; do not cut a pair");
+    }
     SortedMap<String, String> all = new TreeMap<>(headers);
-    all.put(name.toLowerCase(Locale.ROOT), requireNonNull(value));
+    all.put(name.toLowerCase(Locale.ROOT), value);
     if (!fit(all)) {
       throw new IllegalArgumentException(
           "a message may have " + MAX_COUNT + " headers, of " + MAX_BYTES + " bytes in all");

@@ -106,7 +106,12 @@ public final class Reader {
   /** Reads a length and that many bytes of UTF-8. */
   public String text() {
     Slice slice = slice();
-    return new String(bytes, slice.offset(), slice.length(), UTF_8);
+    String text = new String(bytes, slice.offset(), slice.length(), UTF_8);
+    // Decoding puts this character in the place of bad bytes, so two inputs would read as one.
+    if (text.indexOf('\uFFFD') >= 0 && !Arrays.equals(text.getBytes(UTF_8), slice.copy())) {
+      throw malformed("a text is not UTF-8");
+    }
+    return text;
   }
 
   /** Reads a reason's code. */

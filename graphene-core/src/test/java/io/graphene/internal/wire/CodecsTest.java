@@ -1,10 +1,11 @@
 package io.graphene.internal.wire;
 
+import static io.graphene.internal.wire.Samples.frames;
+import static io.graphene.internal.wire.Samples.messages;
 import static io.graphene.testing.Failing.reasonOf;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.graphene.GrapheneException;
 import io.graphene.Reason;
 import io.graphene.Request;
 import java.nio.ByteBuffer;
@@ -65,28 +66,6 @@ class CodecsTest {
     }
   }
 
-  @Property(tries = 500, seed = "3")
-  void aDamagedMessageIsRefusedWithAReasonOrReadsAsWhatItSays(@ForAll long seed) {
-    Random random = new Random(seed);
-    for (Message message : messages(random)) {
-      byte[] bytes = message.encode();
-      bytes[random.nextInt(Math.min(bytes.length, 12))] = (byte) random.nextInt();
-      try {
-        Message read = Message.decode(Slice.of(bytes));
-        // A reason that this version lacks is the one thing that does not read back as itself.
-        assertThat(read instanceof Message.ClearErr || Arrays.equals(read.encode(), bytes))
-            .isTrue();
-      } catch (GrapheneException e) {
-        assertThat(e.reason())
-            .isIn(
-                Reason.MALFORMED,
-                Reason.TOO_LARGE,
-                Reason.NOT_GRAPHENE,
-                Reason.UNSUPPORTED_VERSION);
-      }
-    }
-  }
-
   @ParameterizedTest
   @CsvSource({"0, 00", "127, 7f", "128, 8001", "300, ac02", "72057594037927935, ffffffffffffff7f"})
   void numbersAreLeb128(long value, String hex) {
@@ -106,6 +85,33 @@ class CodecsTest {
     Writer out = new Writer().number(2).text(first).text("").text(second).text("");
 
     assertThat(reasonOf(() -> Headers.read(new Reader(out.view())))).isEqualTo(Reason.MALFORMED);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"01ff", "02c080", "02e282", "03eda080", "04efbfbdff"})
+  void textThatIsNotUtf8IsRefused(String hex) {
+    assertThat(reasonOf(() -> reader(hex).text())).isEqualTo(Reason.MALFORMED);
+  }
+
+  @Test
+  void aHeaderHoldsAnyWholeCharacterAndNoHalfOfOne() {
+    Map<String, String> headers = Headers.with(Map.of(), "a", "\uFFFD\uD83D\uDE00");
+    Writer out = new Writer();
+    Headers.write(out, headers);
+
+    assertThat(Headers.read(new Reader(out.view()))).isEqualTo(headers);
+    assertThatThrownBy(() -> Headers.with(headers, "b", "\uD83D")).hasMessageContaining("half");
+  }
+
+  @Test
+  void aDatagramPastItsLimitIsRefused() {
+    Writer out = new Writer();
+    new Frame.Datagram(1, Slice.of(new byte[Frame.Datagram.MAX])).write(out);
+    new Frame.Datagram(1, Slice.of(new byte[Frame.Datagram.MAX + 1])).write(out);
+    Reader in = new Reader(out.view());
+
+    assertThat(Frame.read(in)).isInstanceOf(Frame.Datagram.class);
+    assertThat(reasonOf(() -> Frame.read(in))).isEqualTo(Reason.MALFORMED);
   }
 
   @Test
@@ -141,62 +147,5 @@ class CodecsTest {
         .withEqualsForType((a, b) -> Arrays.equals(a.copy(), b.copy()), Slice.class)
         .withEqualsForType(Arrays::equals, byte[].class)
         .isEqualTo(expected);
-  }
-
-  private static List<Message> messages(Random random) {
-    return List.of(
-        new Message.Pub(number(random), bytes(random)),
-        new Message.Ack(bytes(random)),
-        new Message.Recon(new SessionKey(bytes(random, 64)), bytes(random, 16), bytes(random, 16)),
-        new Message.Req(random.nextBoolean(), Slice.of(bytes(random))),
-        new Message.Res(Slice.of(bytes(random))),
-        new Message.Exp(random.nextLong(), pick(random, Health.values())),
-        new Message.ClearErr(pick(random, Reason.values())),
-        new Message.SealedErr(bytes(random)));
-  }
-
-  private static List<Frame> frames(Random random) {
-    Slice data = Slice.of(bytes(random));
-    Frame.Body body = new Frame.Body(data.length() + number(random) / 2, data);
-    Map<String, String> headers = Map.of();
-    for (int i = random.nextInt(4); i > 0; i--) {
-      headers = Headers.with(headers, "H" + random.nextInt(), "ü" + random.nextInt());
-    }
-    Refusal why = new Refusal(pick(random, Reason.values()), "because " + random.nextInt());
-    return List.of(
-        new Frame.Call(number(random), random.nextBoolean(), number(random), "a.b", headers, body),
-        new Frame.Reply(number(random), number(random), random.nextInt(1 << 30), headers, body),
-        new Frame.Data(number(random), data),
-        new Frame.Sign(number(random), number(random), List.of(bytes(random), bytes(random))),
-        new Frame.Reset(number(random), random.nextBoolean(), why),
-        new Frame.Credit(number(random), random.nextInt(1 << 30)),
-        new Frame.End(number(random)),
-        new Frame.Ping(),
-        new Frame.Pong(number(random)),
-        new Frame.Finish(random.nextBoolean()),
-        new Frame.Drain(),
-        new Frame.Close(number(random), random.nextBoolean(), why),
-        new Frame.Renew(data),
-        new Frame.Datagram(number(random), data),
-        new Frame.Datagram(7, Slice.of(new byte[] {1, 2})),
-        new Frame.Rekey());
-  }
-
-  private static long number(Random random) {
-    return random.nextLong(1L << random.nextInt(57));
-  }
-
-  private static byte[] bytes(Random random) {
-    return bytes(random, random.nextInt(1 << random.nextInt(12)));
-  }
-
-  private static byte[] bytes(Random random, int count) {
-    byte[] bytes = new byte[count];
-    random.nextBytes(bytes);
-    return bytes;
-  }
-
-  private static <T> T pick(Random random, T[] choices) {
-    return choices[random.nextInt(choices.length)];
   }
 }
