@@ -16,7 +16,6 @@ import io.graphene.internal.session.RecordCipher;
 import io.graphene.internal.session.Session;
 import io.graphene.internal.wire.Frame;
 import io.graphene.internal.wire.Message;
-import io.graphene.internal.wire.MessageType;
 import io.graphene.internal.wire.Reader;
 import io.graphene.internal.wire.Slice;
 import io.graphene.internal.wire.Writer;
@@ -32,40 +31,39 @@ import java.util.Map;
 public final class Insider {
   public final Session session;
   private final World world;
-  private final Wire.End end;
+  private final Line line;
   private final RecordCipher sealer;
   private final RecordCipher opener;
 
-  private Insider(World world, Wire.End end, Session session, ConnectionKeys keys) {
+  private Insider(World world, Line line, Session session, RecordCipher out, RecordCipher in) {
     this.world = world;
-    this.end = end;
+    this.line = line;
     this.session = session;
-    this.sealer = end.isClient() ? keys.fromClient() : keys.fromInstance();
-    this.opener = end.isClient() ? keys.fromInstance() : keys.fromClient();
+    this.sealer = out;
+    this.opener = in;
   }
 
   /** Connects to the world's instance, and stops just short of the first record. */
   public static Insider client(World world, Proposal proposal) {
-    Wire.End end = world.dial().client;
-    Party party = world.party(world.clientKeys, () -> Duration.ZERO);
-    Initiator initiator = world.time.await(Initiator.start(party, proposal, null));
-    end.send(Slice.of(initiator.pub().encode()));
-    Agreement agreement = world.time.await(initiator.finish(next(world, end)));
+    Line line = Line.toInstance(world);
+    Initiator initiator = world.time.await(Initiator.start(party(world), proposal, null));
+    line.send(initiator.pub());
+    Agreement agreement = world.time.await(initiator.finish(line.next()));
     ClientSession session = new ClientSession(agreement, world.time.now());
-    return new Insider(world, end, session, session.firstKeys());
+    ConnectionKeys keys = session.firstKeys();
+    return new Insider(world, line, session, keys.fromClient(), keys.fromInstance());
   }
 
   /** Answers the PUB of the first client that dials an impersonated world. */
   public static Insider instance(World world) {
-    world.time.until(() -> !world.wires.isEmpty());
-    Wire.End end = world.lastWire().instance;
+    Line line = Line.toClient(world);
     Responder responder = world.responder();
     var accepted =
-        (Responder.Accepted)
-            world.time.await(responder.answer((Message.Pub) next(world, end), null));
-    end.send(Slice.of(accepted.message().encode()));
+        (Responder.Accepted) world.time.await(responder.answer((Message.Pub) line.next(), null));
+    line.send(accepted.message());
     var pending = InstanceSession.Unconfirmed.of(accepted.agreement(), world.time.now());
-    return new Insider(world, end, pending.session(), pending.keys());
+    ConnectionKeys keys = pending.keys();
+    return new Insider(world, line, pending.session(), keys.fromInstance(), keys.fromClient());
   }
 
   /** Returns the head of a call with its whole body. */
@@ -82,29 +80,40 @@ public final class Insider {
     return session.notary().sign(Frame.Sign.BATCH, age, List.of(content)).frame();
   }
 
-  public Wire wire() {
-    return end.wire();
+  /** Returns a client's true request to renew the session. */
+  public Frame.Renew renewal() {
+    Agreement.Summary old = session.agreement();
+    Initiator initiator = world.time.await(Initiator.start(party(world), old.proposal(), old));
+    return new Frame.Renew(Slice.of(initiator.pub().encode()));
   }
 
-  /** Sends frames in one record. */
+  public Wire wire() {
+    return ((Line.OnWire) line).end().wire();
+  }
+
+  /** Sends frames in one record, or in one group. */
   public void send(Frame... frames) {
     Writer record = new Writer();
     Arrays.stream(frames).forEach(frame -> frame.write(record));
     sendRaw(record.toArray());
   }
 
-  /** Seals any bytes as one record. */
-  public void sendRaw(byte[] plaintext) {
-    MessageType type = end.isClient() ? MessageType.REQ : MessageType.RES;
-    end.send(sealer.sealRecord(type, false, Slice.of(plaintext)));
+  /** Sends any bytes in the place of frames. */
+  public void sendRaw(byte[] frames) {
+    line.records(frames).forEach(this::seal);
   }
 
-  /** Lets time pass, and returns the frames that have come. */
+  /** Seals any bytes as one record. In a datagram, they stand in the place of items. */
+  public void seal(byte[] plaintext) {
+    line.seal(sealer, plaintext);
+  }
+
+  /** Lets time pass, and returns the frames that have come on a wire. */
   public List<Frame> frames() {
     world.settle();
     List<Frame> frames = new ArrayList<>();
-    while (!end.inbox.isEmpty()) {
-      Reader in = new Reader(opener.openRecord((Message.Sealed) next(world, end)).copy());
+    while (!((Line.OnWire) line).end().inbox.isEmpty()) {
+      Reader in = new Reader(opener.openRecord((Message.Sealed) line.next()).copy());
       while (in.hasMore()) {
         frames.add(Frame.read(in));
       }
@@ -112,8 +121,7 @@ public final class Insider {
     return frames;
   }
 
-  private static Message next(World world, Wire.End end) {
-    world.time.until(() -> !end.inbox.isEmpty());
-    return Message.decode(Slice.of(end.inbox.remove()));
+  private static Party party(World world) {
+    return world.party(world.clientKeys, () -> Duration.ZERO);
   }
 }

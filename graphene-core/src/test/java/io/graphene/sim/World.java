@@ -99,10 +99,14 @@ public final class World {
   }
 
   public World(long seed, Suite.Signing... rootKeys) {
+    this(seed, new FakeDirectory("prod/checkout", rootKeys), new FakeDirectory(SERVICE, rootKeys));
+  }
+
+  public World(long seed, FakeDirectory clientKeys, FakeDirectory instanceKeys) {
     random = new Random(seed);
     net = new Net(time, random);
-    clientKeys = new FakeDirectory("prod/checkout", rootKeys);
-    instanceKeys = new FakeDirectory(SERVICE, rootKeys);
+    this.clientKeys = clientKeys;
+    this.instanceKeys = instanceKeys;
     FakeDirectory.introduce(clientKeys, instanceKeys);
     tickInstances();
   }

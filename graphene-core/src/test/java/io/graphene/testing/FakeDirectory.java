@@ -66,10 +66,13 @@ public final class FakeDirectory implements KeyDirectory {
 
   /** Trusts another member's record and sealing key. */
   public void learn(FakeDirectory other) {
-    KeyRecord record = other.self.record();
+    learn(other.self.record(), other.sealingSecret.publicValue());
+  }
+
+  /** Trusts a record, and the first sealing key of its name. */
+  public void learn(KeyRecord record, byte[] sealingKey) {
     records.put(record.id(), record);
-    sealingKeys.put(
-        record.name(), new SealingKey(record.name(), 1, other.sealingSecret.publicValue()));
+    sealingKeys.put(record.name(), new SealingKey(record.name(), 1, sealingKey));
   }
 
   /** Returns an anchor for the records that it knows. */

@@ -1,0 +1,7 @@
+package io.graphene.fuzz;
+
+class ClientTcpFuzzTest extends ClientTarget {
+  ClientTcpFuzzTest() {
+    super(false);
+  }
+}

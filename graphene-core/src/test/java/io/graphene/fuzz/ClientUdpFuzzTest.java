@@ -1,0 +1,7 @@
+package io.graphene.fuzz;
+
+class ClientUdpFuzzTest extends ClientTarget {
+  ClientUdpFuzzTest() {
+    super(true);
+  }
+}

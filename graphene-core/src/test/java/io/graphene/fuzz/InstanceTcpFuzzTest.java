@@ -1,0 +1,7 @@
+package io.graphene.fuzz;
+
+class InstanceTcpFuzzTest extends InstanceTarget {
+  InstanceTcpFuzzTest() {
+    super(false);
+  }
+}

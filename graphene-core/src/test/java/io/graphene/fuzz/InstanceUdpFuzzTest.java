@@ -1,0 +1,7 @@
+package io.graphene.fuzz;
+
+class InstanceUdpFuzzTest extends InstanceTarget {
+  InstanceUdpFuzzTest() {
+    super(true);
+  }
+}
