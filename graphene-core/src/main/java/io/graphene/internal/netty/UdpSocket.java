@@ -6,14 +6,19 @@ import io.graphene.internal.wire.Slice;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelHandler;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.EventLoop;
 import io.netty.channel.socket.DatagramPacket;
+import io.netty.channel.unix.Errors.NativeIoException;
 import io.netty.channel.unix.SegmentedDatagramPacket;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.PortUnreachableException;
+import java.util.List;
+import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +29,8 @@ import org.jspecify.annotations.Nullable;
 public final class UdpSocket {
   private static final int MAX_SEGMENTS = 48;
   private static final int PORT_TRIES = 5;
+  // Linux's EIO, EINVAL and EMSGSIZE.
+  private static final Set<Integer> CANNOT_SEGMENT = Set.of(5, 22, 90);
 
   private final Channel channel;
   private final ChannelFuture ready;
@@ -47,12 +54,23 @@ public final class UdpSocket {
   }
 
   /**
-   * Listens on an address, and waits until it does.
+   * Listens on an address, and waits until it does. To answer from the local address that a peer
+   * called, send to the very object that the receiver was given.
    *
    * @throws GrapheneException if the address cannot be had
    */
   public static UdpSocket bind(EventLoop loop, Address address, Receiver receiver) {
-    Channel bound = Transport.bind(Transport.datagrams(loop).handler(new Reads(receiver)), address);
+    return bind(loop, address, receiver, UdpAliases::machineAddresses);
+  }
+
+  static UdpSocket bind(
+      EventLoop loop, Address address, Receiver receiver, Supplier<List<InetAddress>> machine) {
+    Reads reads = new Reads(receiver);
+    Channel bound = Transport.bind(Transport.datagrams(loop).handler(reads), address);
+    if (((InetSocketAddress) bound.localAddress()).getAddress().isAnyLocalAddress()) {
+      List<InetAddress> known = machine.get();
+      loop.submit(() -> reads.aliases = new UdpAliases(bound, reads, known)).syncUninterruptibly();
+    }
     return new UdpSocket(bound.newSucceededFuture());
   }
 
@@ -84,6 +102,12 @@ public final class UdpSocket {
     }
   }
 
+  /** Tells a device that cannot segment from one peer that cannot be reached. */
+  private static boolean cannotSegment(@Nullable Throwable cause) {
+    return cause instanceof NativeIoException failure
+        && CANNOT_SEGMENT.contains(-failure.expectedErr());
+  }
+
   /** Returns why the socket could not be opened, if it could not. */
   public @Nullable Throwable failure() {
     return ready.cause();
@@ -108,12 +132,18 @@ public final class UdpSocket {
   public final class Sender {
     private @Nullable ByteBuf run;
     private @Nullable InetSocketAddress runTo;
+    private Channel out = channel;
     private int segment;
     private boolean unflushed;
 
     /** Copies a datagram. Like the network, it drops one that finds the socket's queue full. */
     public void send(Slice datagram, InetSocketAddress to) {
       int length = datagram.length();
+      Channel socket = to instanceof UdpAliases.Caller caller ? caller.socket() : channel;
+      if (!socket.equals(out)) {
+        flush();
+        out = socket;
+      }
       if (run != null && (length > segment || !to.equals(runTo))) {
         endRun();
       }
@@ -144,7 +174,7 @@ public final class UdpSocket {
       endRun();
       if (unflushed) {
         unflushed = false;
-        channel.flush();
+        out.flush();
       }
     }
 
@@ -154,14 +184,13 @@ public final class UdpSocket {
       if (bytes == null) {
         return;
       }
-      if (!channel.isActive() || !channel.isWritable()) {
+      if (!out.isActive() || !out.isWritable()) {
         bytes.release();
         return;
       }
       boolean segmented = bytes.readableBytes() > segment;
       unflushed = true;
-      channel
-          .write(
+      out.write(
               segmented
                   ? new SegmentedDatagramPacket(bytes, segment, runTo)
                   : new DatagramPacket(bytes, runTo))
@@ -169,8 +198,7 @@ public final class UdpSocket {
     }
 
     private void failed(@Nullable Throwable cause, boolean segmented) {
-      if (cause != null && segmented) {
-        // Some network devices cannot segment.
+      if (segmented && cannotSegment(cause)) {
         segments = false;
       } else if (cause != null && channel.isActive()) {
         channel.pipeline().fireExceptionCaught(cause);
@@ -178,11 +206,13 @@ public final class UdpSocket {
     }
   }
 
+  @ChannelHandler.Sharable
   private static final class Reads extends ChannelInboundHandlerAdapter {
     private static final ThreadLocal<byte[]> BYTES =
         ThreadLocal.withInitial(() -> new byte[1 << 16]);
 
     private final Receiver receiver;
+    @Nullable UdpAliases aliases;
 
     Reads(Receiver receiver) {
       this.receiver = receiver;
@@ -192,7 +222,8 @@ public final class UdpSocket {
     public void channelRead(ChannelHandlerContext context, Object message) {
       DatagramPacket packet = (DatagramPacket) message;
       Slice datagram = new Slice(BYTES.get(), 0, packet.content().readableBytes());
-      InetSocketAddress from = packet.sender();
+      InetSocketAddress from =
+          aliases == null ? packet.sender() : aliases.caller(packet.sender(), packet.recipient());
       packet.content().readBytes(datagram.array(), 0, datagram.length());
       packet.release();
       receiver.receive(datagram, from);

@@ -7,6 +7,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.graphene.ConnectionPolicy;
 import io.graphene.DatagramFlow;
@@ -22,8 +23,11 @@ import io.graphene.TrustAnchor;
 import io.graphene.client.FanOut;
 import io.graphene.client.GrapheneClient;
 import io.graphene.instance.GrapheneServer;
+import io.graphene.internal.netty.Transport;
 import io.graphene.testing.LossyRelay;
+import io.netty.util.NetUtil;
 import java.io.IOException;
+import java.net.NetworkInterface;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -34,8 +38,10 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -69,6 +75,7 @@ class UdpTest {
     }
   }
 
+  @Tag("every-transport")
   @ParameterizedTest
   @EnumSource
   void callsOfEverySizeArriveWholeOnSeveralEventLoops(ConnectionPolicy policy) {
@@ -224,6 +231,31 @@ class UdpTest {
     assertEchoes(client, 100);
   }
 
+  @Tag("every-transport")
+  @ParameterizedTest
+  @CsvSource({"::1, [::1]", "::, [::1]", "0.0.0.0, [::1]", "::, 127.0.0.1"})
+  void tcpAndUdpRunOverIpv6(String listen, String dial) throws IOException {
+    assumeTrue(NetworkInterface.getByInetAddress(NetUtil.LOCALHOST6) != null);
+    int port = pair.start(pair.echoServer().host(listen).udp().ioThreads(2)).port();
+    GrapheneClient.Builder client = pair.client(port).target("prod/orders@" + dial + ":" + port);
+
+    assertEchoes(pair.build(client), 100);
+    assertEchoes(pair.build(client.udp()), 100, 60_000);
+  }
+
+  @Test
+  void anInstanceOnEveryAddressAnswersFromTheOneThatWasCalled() {
+    assumeTrue(Transport.name().equals("epoll"), "no interface lists 127.0.0.2");
+    int port = pair.start(pair.echoServer().host("0.0.0.0").udp().ioThreads(2)).port();
+
+    for (String host : List.of("127.0.0.2", "127.0.0.1")) {
+      GrapheneClient.Builder client = pair.client(port).target("prod/orders@" + host + ":" + port);
+      assertEchoes(
+          pair.build(client.udp().connectionPolicy(ConnectionPolicy.RECONNECT)), 100, 60_000, 100);
+    }
+  }
+
+  @Tag("every-transport")
   @Test
   void anInstanceWithoutUdpIsNamedAsTheCause() {
     GrapheneClient client = pair.build(pair.client(pair.start(pair.echoServer()).port()).udp());
@@ -235,6 +267,7 @@ class UdpTest {
     assertThat(failure.mayHaveRun()).isFalse();
   }
 
+  @Tag("every-transport")
   @Test
   void aRestartOnTheSamePortFailsNoCall() {
     GrapheneServer first = pair.start(pair.echoServer().udp());
