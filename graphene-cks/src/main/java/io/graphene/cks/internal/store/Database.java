@@ -14,6 +14,7 @@ import org.flywaydb.core.api.FlywayException;
 import org.postgresql.ds.PGSimpleDataSource;
 import org.sqlite.SQLiteConfig;
 import org.sqlite.SQLiteDataSource;
+import org.sqlite.SQLiteJDBCLoader;
 import org.sqlite.SQLiteOpenMode;
 
 /**
@@ -176,6 +177,17 @@ public final class Database implements AutoCloseable {
   }
 
   private static DataSource sqlite(String url) {
+    try {
+      SQLiteJDBCLoader.initialize();
+    } catch (Exception e) {
+      throw new GrapheneException(
+          Reason.BAD_CONFIGURATION,
+          "SQLite's native library did not load from "
+              + System.getProperty("org.sqlite.tmpdir", System.getProperty("java.io.tmpdir"))
+              + "; give Java -Djava.io.tmpdir=FOLDER, naming one that this user can write and that"
+              + " is not mounted noexec, or use PostgreSQL",
+          e);
+    }
     SQLiteConfig config = new SQLiteConfig();
     config.resetOpenMode(SQLiteOpenMode.CREATE);
     config.setJournalMode(SQLiteConfig.JournalMode.WAL);

@@ -1,5 +1,6 @@
 package io.graphene.client.internal.stream;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.graphene.GrapheneStream;
@@ -19,6 +20,8 @@ import java.util.concurrent.locks.ReentrantLock;
 
 /** A {@link Pipe} for threads that may wait. */
 public final class BlockingStream implements GrapheneStream, Opening.Holder {
+  private static final int TRANSFER = 64 * 1024;
+
   private final Pipe pipe;
   private final Opening opening;
   private final InputStream input = new Input();
@@ -26,7 +29,8 @@ public final class BlockingStream implements GrapheneStream, Opening.Holder {
 
   // Not a monitor, which would pin a virtual thread before Java 24.
   private final Lock lock = new ReentrantLock();
-  private final Condition changed = lock.newCondition();
+  private final Condition readable = lock.newCondition();
+  private final Condition writable = lock.newCondition();
   private volatile long readTimeout;
   private volatile long writeTimeout;
 
@@ -39,7 +43,7 @@ public final class BlockingStream implements GrapheneStream, Opening.Holder {
   public BlockingStream(Pipe pipe, Opening opening) {
     this.pipe = pipe;
     this.opening = opening;
-    pipe.serve(this::signal);
+    pipe.serve(new Waker());
   }
 
   @Override
@@ -90,19 +94,20 @@ public final class BlockingStream implements GrapheneStream, Opening.Holder {
 
   private void closeInput() {
     pipe.discardInput();
-    signal();
+    signal(readable);
   }
 
-  private void signal() {
+  private void signal(Condition condition) {
     lock.lock();
     try {
-      changed.signalAll();
+      condition.signalAll();
     } finally {
       lock.unlock();
     }
   }
 
-  private int await(Attempt attempt, long timeout, String what) throws IOException {
+  private int await(Attempt attempt, Condition condition, long timeout, String what)
+      throws IOException {
     Waiting.checkMayWait("use a channel, not a stream");
     int count = attempt.make();
     if (count != 0) {
@@ -116,7 +121,7 @@ public final class BlockingStream implements GrapheneStream, Opening.Holder {
           throw new SocketTimeoutException(
               "the " + what + " timed out after " + NANOSECONDS.toMillis(timeout) + " ms");
         }
-        left = changed.awaitNanos(left);
+        left = condition.awaitNanos(left);
       }
       return count;
     } catch (InterruptedException e) {
@@ -134,6 +139,25 @@ public final class BlockingStream implements GrapheneStream, Opening.Holder {
     return NANOSECONDS.convert(timeout);
   }
 
+  /** Wakes only the side that has something to do. */
+  private final class Waker implements PipeUser {
+    @Override
+    public void changed() {
+      filled();
+      drained();
+    }
+
+    @Override
+    public void filled() {
+      signal(readable);
+    }
+
+    @Override
+    public void drained() {
+      signal(writable);
+    }
+  }
+
   private final class Input extends InputStream {
     @Override
     public int read() throws IOException {
@@ -144,7 +168,19 @@ public final class BlockingStream implements GrapheneStream, Opening.Holder {
     @Override
     public int read(byte[] bytes, int offset, int length) throws IOException {
       ByteBuffer target = ByteBuffer.wrap(bytes, offset, length);
-      return length == 0 ? 0 : await(() -> pipe.read(target), readTimeout, "read");
+      return length == 0 ? 0 : await(() -> pipe.read(target), readable, readTimeout, "read");
+    }
+
+    // The inherited buffer is a fraction of a record.
+    @Override
+    public long transferTo(OutputStream out) throws IOException {
+      requireNonNull(out);
+      byte[] buffer = new byte[TRANSFER];
+      long total = 0;
+      for (int count; (count = read(buffer)) >= 0; total += count) {
+        out.write(buffer, 0, count);
+      }
+      return total;
     }
 
     @Override
@@ -169,7 +205,7 @@ public final class BlockingStream implements GrapheneStream, Opening.Holder {
       ByteBuffer source = ByteBuffer.wrap(bytes, offset, length);
       while (source.hasRemaining()) {
         try {
-          await(() -> pipe.write(source), writeTimeout, "write");
+          await(() -> pipe.write(source), writable, writeTimeout, "write");
         } catch (InterruptedIOException e) {
           pipe.reset(Pipe.UNFINISHED);
           throw e;

@@ -243,7 +243,7 @@ public final class Pipe implements StreamEnd {
         return;
       }
     }
-    user.changed();
+    user.drained();
   }
 
   @Override
@@ -258,7 +258,7 @@ public final class Pipe implements StreamEnd {
       }
       creditIfDue();
     } else {
-      user.changed();
+      user.filled();
     }
   }
 

@@ -9,6 +9,16 @@ interface PipeUser {
   /** Says that there may be bytes to read, room to write, or an end. */
   void changed();
 
+  /** Says only that there are bytes to read. */
+  default void filled() {
+    changed();
+  }
+
+  /** Says only that there is room to write. */
+  default void drained() {
+    changed();
+  }
+
   /** Takes bytes straight from the connection, on the loop, or returns false to queue them. */
   default boolean offer(Slice bytes) {
     return false;
