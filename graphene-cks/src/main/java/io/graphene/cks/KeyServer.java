@@ -37,6 +37,7 @@ import org.jspecify.annotations.Nullable;
 /** One running replica of the central key server. */
 public final class KeyServer implements AutoCloseable {
   private static final int QUEUE = 20_000;
+  private static final int OUTSIDER_THREADS = 2;
 
   // Every call is safe to repeat elsewhere, so nothing is worth a long wait.
   private static final Duration LONGEST_DRAIN = Duration.ofSeconds(2);
@@ -45,6 +46,8 @@ public final class KeyServer implements AutoCloseable {
   private final Store store;
   private final Replica replica;
   private final ExecutorService blocking;
+  private final ExecutorService outsiders =
+      Workers.pool("graphene-outsiders", OUTSIDER_THREADS, QUEUE);
   private final InstanceRuntime runtime;
 
   /**
@@ -75,7 +78,7 @@ public final class KeyServer implements AutoCloseable {
     this.folder = folder;
     this.store = store;
     this.replica = new Replica(store, settings.clock);
-    this.blocking = Workers.pool("graphene-store", Database.CONNECTIONS, QUEUE);
+    this.blocking = Workers.pool("graphene-store", Database.CONNECTIONS - OUTSIDER_THREADS, QUEUE);
     StoreDirectory directory = new StoreDirectory(store, replica, blocking);
     int families = Families.count(store.head().rootKeys().roots().newest().keys());
     Set<SuiteSpec> suites =
@@ -94,7 +97,7 @@ public final class KeyServer implements AutoCloseable {
                   InstanceSettings.DEFAULT_MAX_SESSIONS,
                   Budget.defaultLimit(),
                   settings.events),
-              new Handlers(store, replica, blocking, settings.rotationGrace).routes(),
+              new Handlers(store, replica, blocking, outsiders, settings.rotationGrace).routes(),
               settings.listen == null ? folder.defaultListenAddress() : settings.listen,
               Transport.defaultThreads());
     } catch (RuntimeException e) {
@@ -170,6 +173,7 @@ public final class KeyServer implements AutoCloseable {
     replica.close();
     runtime.shutdown(Collections.min(List.of(grace, LONGEST_DRAIN)));
     blocking.shutdown();
+    outsiders.shutdown();
     store.close();
   }
 

@@ -34,27 +34,12 @@ import io.graphene.internal.trust.Root;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.util.List;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class DiverseFleetTest {
-  private Fleet fleet;
-
-  @BeforeEach
-  void open(@TempDir Path dir) {
-    fleet = new Fleet(dir);
-  }
-
-  @AfterEach
-  void close() {
-    fleet.close();
-  }
-
+class DiverseFleetTest extends FleetTest {
   @ParameterizedTest
   @ValueSource(strings = {"diverse-2", "diverse-4"})
   void membersEnrolCallAndAreRevoked(String name) {

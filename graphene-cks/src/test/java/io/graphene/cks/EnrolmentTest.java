@@ -7,7 +7,6 @@ import static io.graphene.testing.Failing.reasonOf;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.graphene.EventListener;
 import io.graphene.Identity;
 import io.graphene.Reason;
 import io.graphene.Suite;
@@ -16,6 +15,7 @@ import io.graphene.client.internal.directory.Admin;
 import io.graphene.client.internal.directory.Call;
 import io.graphene.client.internal.directory.Enrolment;
 import io.graphene.client.internal.directory.KeyServerLink;
+import io.graphene.internal.crypto.Secret;
 import io.graphene.internal.crypto.Signatures;
 import io.graphene.internal.crypto.SigningKey;
 import io.graphene.internal.keyfile.KeyFile;
@@ -32,6 +32,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Clock;
 import java.time.Duration;
@@ -50,10 +51,7 @@ class EnrolmentTest extends FleetTest {
   @Test
   void aTokenCountsItsUsesAndExpires() {
     SteppedClock clock = new SteppedClock();
-    fleet.init(
-        null,
-        Suite.DEFAULT,
-        new KeyServer.Settings(null, Duration.ofMinutes(5), EventListener.NONE, clock));
+    fleet.init(Duration.ofMinutes(5), clock);
     String twice = fleet.admin().token("Prod/Orders", Duration.ofHours(1), 2);
     String brief = fleet.admin().token("orders", Duration.ofMinutes(1), 1);
     clock.step(Duration.ofMinutes(2));
@@ -163,6 +161,20 @@ class EnrolmentTest extends FleetTest {
 
     assertFails(Reason.WRONG_SERVER, () -> Enrolment.enrol(dir.resolve("orders"), other.encode()));
     Enrolment.enrol(dir.resolve("orders"), real.encode());
+  }
+
+  @Test
+  void aStrangerWithNoTokenNeverQueuesToChangeTheDatabase() throws SQLException {
+    fleet.init();
+    JoinToken real = JoinToken.parse(fleet.admin().token("orders"));
+    JoinToken guess =
+        new JoinToken(real.keyServers(), real.greeter(), real.rootHash(), new Secret(new byte[32]));
+
+    try (Connection writer = fleet.connectToDatabase()) {
+      writer.createStatement().execute("BEGIN IMMEDIATE");
+
+      assertFails(Reason.BAD_TOKEN, () -> Enrolment.enrol(dir.resolve("orders"), guess.encode()));
+    }
   }
 
   @Test

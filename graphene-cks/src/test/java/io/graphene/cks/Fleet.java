@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.graphene.EventListener;
 import io.graphene.GrapheneException;
 import io.graphene.GrapheneStream;
 import io.graphene.Identity;
@@ -23,6 +24,10 @@ import io.graphene.internal.trust.KeyId;
 import io.graphene.testing.Relay;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -52,6 +57,13 @@ final class Fleet implements AutoCloseable {
     return init(null, Suite.DEFAULT, KeyServer.Settings.DEFAULT);
   }
 
+  Fleet init(Duration rotationGrace, Clock clock) {
+    return init(
+        null,
+        Suite.DEFAULT,
+        new KeyServer.Settings(null, rotationGrace, EventListener.NONE, clock));
+  }
+
   ServerFolder folder() {
     return new ServerFolder(dir.resolve("cks"));
   }
@@ -63,6 +75,11 @@ final class Fleet implements AutoCloseable {
   void start(ServerFolder from, KeyServer.Settings settings) {
     keyServer = keep(KeyServer.start(from.path(), settings));
     admin = keep(keyServer.admin());
+  }
+
+  /** Opens the key server's SQLite database behind its back. */
+  Connection connectToDatabase() throws SQLException {
+    return DriverManager.getConnection("jdbc:sqlite:" + folder().path().resolve("keys.db"));
   }
 
   KeyServer keyServer() {

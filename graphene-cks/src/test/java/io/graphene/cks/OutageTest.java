@@ -9,12 +9,10 @@ import static io.graphene.testing.Failing.reasonOf;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.graphene.EventListener;
 import io.graphene.GrapheneStream;
 import io.graphene.Identity;
 import io.graphene.Reason;
 import io.graphene.Request;
-import io.graphene.Suite;
 import io.graphene.client.GrapheneClient;
 import io.graphene.client.internal.directory.Admin;
 import io.graphene.client.internal.directory.ServerDirectory;
@@ -137,10 +135,7 @@ class OutageTest extends FleetTest {
   @ValueSource(ints = {-1, 1})
   void aClockThatStepsAnHourCutsNoStreamAndStopsNoRevocation(int hours) throws IOException {
     SteppedClock clock = new SteppedClock();
-    fleet.init(
-        null,
-        Suite.DEFAULT,
-        new KeyServer.Settings(null, Duration.ofMinutes(5), EventListener.NONE, clock));
+    fleet.init(Duration.ofMinutes(5), clock);
     Identity checkout = fleet.enrol("checkout");
     Identity victim = fleet.enrol("victim");
     Identity strict = fleet.enrol("orders").withStalenessLimit(Duration.ofMinutes(10));

@@ -4,6 +4,7 @@ import static io.graphene.cks.Fleet.assertFails;
 import static io.graphene.cks.Fleet.eventually;
 import static io.graphene.cks.Fleet.id;
 import static io.graphene.testing.Failing.failureOf;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.graphene.Identity;
@@ -20,8 +21,13 @@ import io.graphene.testing.Background;
 import io.graphene.testing.Postgres;
 import io.graphene.testing.Relay;
 import java.io.IOException;
+import java.net.URLEncoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -36,20 +42,26 @@ class ReplicasTest {
     try (Postgres postgres = Postgres.start();
         Relay toDatabase = new Relay(postgres.port());
         Fleet fleet = new Fleet(dir)) {
-      fleet.init(postgres.jdbcUrl(), Suite.DEFAULT, KeyServer.Settings.DEFAULT);
+      // Defaults that would lose changes, or fail those that race.
+      String lax = "-c synchronous_commit=off -c default_transaction_isolation=serializable";
+      String url =
+          postgres.jdbcUrl() + "&options=" + URLEncoder.encode(lax + " -c search_path=keys", UTF_8);
+      try (Connection database = DriverManager.getConnection(url)) {
+        database.createStatement().execute("CREATE SCHEMA keys");
+      }
+      fleet.init(url, Suite.DEFAULT, KeyServer.Settings.DEFAULT);
       KeyServer second = fleet.keep(replica(fleet, ":" + postgres.port(), ":" + toDatabase.port()));
       List<Address> both =
           List.of(Address.of(second.address()), Address.of(fleet.keyServer().address()));
 
+      changesAreSynchronousAndGoWhereTheUrlSays(fleet, url);
       onlyOneOfManyRacersGetsAOneUseToken(fleet, both);
       aRevocationReachesAPeerOfTheOtherReplica(fleet, both.get(0));
       aReplicaThatLosesItsDatabaseSendsItsPeersOn(fleet, second, both, toDatabase);
       aBackupRestoresIntoSqlite(fleet);
       assertThat(
               failureOf(
-                  () ->
-                      new ServerFolder(dir.resolve("again"))
-                          .init(both, postgres.jdbcUrl(), Suite.DEFAULT)))
+                  () -> new ServerFolder(dir.resolve("again")).init(both, url, Suite.DEFAULT)))
           .hasMessageContaining("already holds a key server");
       assertThat(dir.resolve("again")).doesNotExist();
     }
@@ -63,6 +75,18 @@ class ReplicasTest {
         copy.resolve("cks.json"),
         Files.readString(first.resolve("cks.json")).replace(port + "/", relayed + "/"));
     return KeyServer.start(copy, KeyServer.Settings.DEFAULT.at(new Address("127.0.0.1", 0)));
+  }
+
+  private static void changesAreSynchronousAndGoWhereTheUrlSays(Fleet fleet, String url)
+      throws SQLException {
+    try (Connection database = DriverManager.getConnection(url);
+        Statement sql = database.createStatement()) {
+      sql.execute(
+          "ALTER TABLE keys.tokens ADD CONSTRAINT durable"
+              + " CHECK (current_setting('synchronous_commit') = 'on')");
+
+      assertThat(fleet.admin().token("durable")).startsWith(JoinToken.PREFIX);
+    }
   }
 
   private void onlyOneOfManyRacersGetsAOneUseToken(Fleet fleet, List<Address> both) {

@@ -10,7 +10,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.graphene.ConnectionPolicy;
-import io.graphene.EventListener;
 import io.graphene.Identity;
 import io.graphene.Reason;
 import io.graphene.Receipt;
@@ -25,9 +24,12 @@ import io.graphene.internal.trust.Credentials;
 import io.graphene.internal.trust.IdentityFolder;
 import io.graphene.internal.trust.KeyDirectory;
 import io.graphene.internal.trust.SealingSecret;
+import io.graphene.testing.Tools;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.ResultSet;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -109,10 +111,7 @@ class RotationTest extends FleetTest {
   @Test
   void afterItsGraceAKeyStartsNoSessionButItsSessionsAndReceiptsStand() {
     SteppedClock clock = new SteppedClock();
-    fleet.init(
-        null,
-        Suite.DEFAULT,
-        new KeyServer.Settings(null, Duration.ofMinutes(1), EventListener.NONE, clock));
+    fleet.init(Duration.ofMinutes(1), clock);
     Identity checkout = fleet.enrol("checkout");
     Identity old = fleet.enrol("orders");
     GrapheneClient client = fleet.client(checkout, fleet.echo(old));
@@ -220,5 +219,26 @@ class RotationTest extends FleetTest {
         .hasMessageContaining("run this as nobody");
     assertThat(fleet.admin().members("orders")).hasSize(1);
     assertThat(dir.resolve("orders/pending.pem")).doesNotExist();
+  }
+
+  @Test
+  void aRetiredRootsKeysLeaveTheDatabasesFilesWhileItRuns() throws Exception {
+    fleet.init();
+    String sealed;
+    try (Connection database = fleet.connectToDatabase();
+        ResultSet row = database.createStatement().executeQuery("SELECT signing_keys FROM roots")) {
+      sealed = row.getString(1);
+    }
+    assertThat(databaseFiles()).contains(sealed);
+
+    fleet.folder().rotateRoot();
+
+    assertThat(databaseFiles().contains(sealed)).isFalse();
+  }
+
+  // By another process, since closing a file here would drop this process's locks on it.
+  private String databaseFiles() throws Exception {
+    return Tools.run("sh", "-c", "cat \"$0\"/keys.db* | tr -cd '[:print:]'", fleet.folder().path())
+        .ok();
   }
 }

@@ -41,7 +41,8 @@ public final class Handlers {
 
   private final Store store;
   private final Replica replica;
-  private final Executor blocking;
+  private final Executor forMembers;
+  private final Executor forOutsiders;
   private final Duration rotationGrace;
   private final Routes routes = new Routes();
 
@@ -54,17 +55,28 @@ public final class Handlers {
     ADMIN
   }
 
-  /** Answers from a store, on an executor that may block. */
-  public Handlers(Store store, Replica replica, Executor blocking, Duration rotationGrace) {
+  /**
+   * Answers from a store, on executors that may block.
+   *
+   * @param forOutsiders serves newcomers and revoked keys, so that they cannot delay a revocation
+   */
+  public Handlers(
+      Store store,
+      Replica replica,
+      Executor forMembers,
+      Executor forOutsiders,
+      Duration rotationGrace) {
     this.store = store;
     this.replica = replica;
-    this.blocking = blocking;
+    this.forMembers = forMembers;
+    this.forOutsiders = forOutsiders;
     this.rotationGrace = rotationGrace;
   }
 
   /** Returns a handler for each call. Call it once. */
   public Routes routes() {
-    route(Call.FEED, Access.REGISTERED, (caller, query) -> replica.follow(query, blocking));
+    route(
+        Call.FEED, Access.REGISTERED, (caller, query) -> replica.follow(query, executorOf(caller)));
     serve(Call.ROOTS, Access.ANYONE, (caller, nothing) -> roots());
     serve(Call.ENROL, Access.NEWCOMER, this::enrol);
     serve(Call.ROTATE, Access.REGISTERED, this::rotate);
@@ -109,16 +121,18 @@ public final class Handlers {
   }
 
   private Call.Joined enrol(KeyRecord caller, Call.Join join) {
+    String token = JoinToken.hashOf(join.secret());
+    store.checkIssued(token);
     return store.change(
         "newcomer",
         change -> {
-          KeyRecord record =
-              change.admissions().enrol(caller.keys(), JoinToken.hashOf(join.secret()));
+          KeyRecord record = change.admissions().enrol(caller.keys(), token);
           return new Call.Joined(record.encode(), change.sealingSecrets(record.name()));
         });
   }
 
   private Call.Issued rotate(KeyRecord caller, Call.Successor next) {
+    replica.revocations().checkNotRevoked(caller.id());
     if (next.keys().size() > Signatures.MAX_KEYS) {
       throw Reader.malformed("there are too many keys");
     }
@@ -166,7 +180,13 @@ public final class Handlers {
         access,
         (caller, query) ->
             CompletableFuture.supplyAsync(
-                () -> Response.of(Json.write(handler.apply(caller, query))), blocking));
+                () -> Response.of(Json.write(handler.apply(caller, query))), executorOf(caller)));
+  }
+
+  private Executor executorOf(KeyRecord caller) {
+    boolean outsider =
+        caller.role() == Role.NEWCOMER || replica.revocations().revoked().contains(caller.id());
+    return outsider ? forOutsiders : forMembers;
   }
 
   private <Q> void route(

@@ -15,15 +15,13 @@ import io.graphene.internal.trust.KeyId;
 import io.graphene.internal.trust.KeyRecord;
 import io.graphene.internal.trust.Revocations;
 import io.graphene.internal.trust.SealingKey;
-import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 
 /** The key server's own directory, which it needs to answer handshakes. */
 public record StoreDirectory(Store store, Replica replica, Executor blocking)
-    implements KeyDirectory {
+    implements KeyDirectory.WithoutFeed {
   @Override
   public Credentials self() {
     return replica.rootKeys().signing();
@@ -42,9 +40,6 @@ public record StoreDirectory(Store store, Replica replica, Executor blocking)
   }
 
   @Override
-  public void checkStanding(KeyId key) {}
-
-  @Override
   public CompletableFuture<X25519Key> sealingSecret(long epoch) {
     List<X25519Key> keys = replica.rootKeys().sealing();
     if (epoch < keys.size()) {
@@ -57,20 +52,6 @@ public record StoreDirectory(Store store, Replica replica, Executor blocking)
   public CompletableFuture<SealingKey> sealingKey(String name) {
     return failedFuture(new GrapheneException(Reason.INTERNAL, "the key server makes no calls"));
   }
-
-  @Override
-  public void doubtSealingKey(String name) {}
-
-  @Override
-  public Optional<Duration> revocationAge() {
-    return Optional.empty();
-  }
-
-  @Override
-  public void onRevocation(Runnable listener) {}
-
-  @Override
-  public void close() {}
 
   private KeyRecord find(KeyId key) {
     Member member =

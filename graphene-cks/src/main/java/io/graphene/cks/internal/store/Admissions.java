@@ -28,7 +28,7 @@ public final class Admissions {
   private final Change change;
   private final Sql sql;
 
-  private record Token(String name, long expires, long usesLeft) {}
+  record Token(String name, long expires, long usesLeft) {}
 
   Admissions(Change change) {
     this.change = change;
@@ -51,7 +51,7 @@ public final class Admissions {
       throw new IllegalArgumentException(
           "a token needs at least one use, and a life of up to 10 years; check --uses and --ttl");
     }
-    if (token(grant.hash()).isEmpty()) {
+    if (token(sql, grant.hash()).isEmpty()) {
       long expires = change.now() + grant.ttlMillis();
       sql.insert("tokens", grant.hash(), name, expires, grant.uses());
       change.audit(
@@ -63,7 +63,7 @@ public final class Admissions {
 
   /** Registers keys under a token's name. Keys that are already registered spend no use. */
   public KeyRecord enrol(List<VerifyingKey> keys, String tokenHash) throws SQLException {
-    Token token = token(tokenHash).orElseThrow(() -> badToken("is not known to this key server"));
+    Token token = require(sql, tokenHash);
     Member known = Member.find(sql, KeyId.of(keys).toString()).orElse(null);
     if (known == null || !known.token().equals(tokenHash)) {
       checkUsable(token);
@@ -183,7 +183,11 @@ public final class Admissions {
         "this member has just rotated " + MOST_IN_GRACE + " times; try again in a few minutes");
   }
 
-  private Optional<Token> token(String hash) throws SQLException {
+  static Token require(Sql sql, String hash) throws SQLException {
+    return token(sql, hash).orElseThrow(() -> badToken("is not known to this key server"));
+  }
+
+  private static Optional<Token> token(Sql sql, String hash) throws SQLException {
     return sql.first(
         row -> new Token(row.getString("name"), row.getLong("expires"), row.getLong("uses_left")),
         "SELECT * FROM tokens WHERE hash = ?",

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.graphene.GrapheneException;
+import io.graphene.Reason;
 import io.graphene.internal.files.Disk;
 import io.graphene.internal.json.Json;
 import java.io.BufferedReader;
@@ -19,6 +20,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Supplier;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
 
@@ -125,10 +127,12 @@ public final class Backup {
     try (InputStream raw = Files.newInputStream(file);
         BufferedReader lines =
             new BufferedReader(new InputStreamReader(new GZIPInputStream(raw, 1 << 16), UTF_8))) {
-      Header header = parse(Objects.toString(lines.readLine()), Header.class);
-      Database.checkKnown(header.format == 1 ? header.schema : Long.MAX_VALUE, file);
+      byte[] first = Objects.toString(lines.readLine()).getBytes(UTF_8);
+      Header header = parse(() -> Json.readStored(first, Header.class, file.toString()));
+      Database.checkKnown(header.schema, file);
       for (String line = lines.readLine(); line != null; line = lines.readLine()) {
-        Row row = parse(line, Row.class);
+        byte[] bytes = line.getBytes(UTF_8);
+        Row row = parse(() -> Json.read(bytes, Row.class, "a line"));
         if (!TABLES.contains(row.table)) {
           throw new IOException("unknown table");
         }
@@ -143,10 +147,13 @@ public final class Backup {
     }
   }
 
-  private static <T> T parse(String line, Class<T> type) throws IOException {
+  private static <T> T parse(Supplier<T> line) throws IOException {
     try {
-      return Json.read(line.getBytes(UTF_8), type, "a line");
+      return line.get();
     } catch (GrapheneException e) {
+      if (e.reason() == Reason.UNSUPPORTED_VERSION) {
+        throw Disk.problem(e.getMessage());
+      }
       throw new IOException(e);
     }
   }

@@ -7,15 +7,8 @@ import io.graphene.Reason;
 import io.graphene.internal.files.Disk;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.regex.Pattern;
-import javax.sql.DataSource;
 import org.flywaydb.core.Flyway;
 import org.flywaydb.core.api.FlywayException;
-import org.postgresql.ds.PGSimpleDataSource;
-import org.sqlite.SQLiteConfig;
-import org.sqlite.SQLiteDataSource;
-import org.sqlite.SQLiteJDBCLoader;
-import org.sqlite.SQLiteOpenMode;
 
 /**
  * A pool of connections to SQLite or PostgreSQL. Its methods block, and a database's failure is a
@@ -25,18 +18,14 @@ public final class Database implements AutoCloseable {
   /** How a URL for SQLite begins. A path follows. */
   public static final String SQLITE = "jdbc:sqlite:";
 
-  /** The most connections in a pool. */
-  public static final int CONNECTIONS = 8;
+  /** The most threads that may use a pool at once, beside the one that follows the feed. */
+  public static final int CONNECTIONS = 10;
 
   /** The newest migration, which must also store its number in the table {@code state}. */
   static final int SCHEMA = 1;
 
-  private static final int WAIT_SECONDS = 10;
-  private static final String HOST = "(\\[[\\w:.%]+]|[\\w.-]+)(:[1-9]\\d{0,4})?";
-  private static final Pattern POSTGRES =
-      Pattern.compile("jdbc:postgresql:(//" + HOST + "(," + HOST + ")*/)?[^/@?]*(\\?.*)?");
-
   private final String label;
+  private final Dialect dialect;
   private final HikariDataSource pool;
 
   /** Work on one connection. */
@@ -48,15 +37,18 @@ public final class Database implements AutoCloseable {
   public Database(String url) {
     // What follows the question mark may hold a password.
     this.label = url.replaceFirst("[?;].*", "");
-    DataSource source = url.startsWith(SQLITE) ? sqlite(url) : postgres(url);
+    this.dialect = Dialect.of(url);
     try {
       // The pool would retry for a while, and then hide the cause.
-      source.getConnection().close();
+      dialect.source().getConnection().close();
     } catch (SQLException e) {
       throw failed(e);
     }
     HikariConfig config = new HikariConfig();
-    config.setDataSource(source);
+    config.setDataSource(dialect.source());
+    config.setConnectionInitSql(dialect.setUp());
+    // At any stricter level, a change that had waited for another would fail.
+    config.setTransactionIsolation("TRANSACTION_READ_COMMITTED");
     config.setPoolName("graphene-database");
     config.setMaximumPoolSize(CONNECTIONS + 1);
     config.setMinimumIdle(1);
@@ -112,6 +104,11 @@ public final class Database implements AutoCloseable {
           sql.update("UPDATE state SET changes = changes + 1");
           return work.run(sql);
         });
+  }
+
+  /** Removes the old copies of rows that have been overwritten. */
+  void purge() {
+    read(sql -> sql.execute(dialect.purge()));
   }
 
   void checkVacant(Sql sql) throws SQLException {
@@ -174,54 +171,6 @@ public final class Database implements AutoCloseable {
               + "; use an empty database whose user may create tables",
           e);
     }
-  }
-
-  private static DataSource sqlite(String url) {
-    try {
-      SQLiteJDBCLoader.initialize();
-    } catch (Exception e) {
-      throw new GrapheneException(
-          Reason.BAD_CONFIGURATION,
-          "SQLite's native library did not load from "
-              + System.getProperty("org.sqlite.tmpdir", System.getProperty("java.io.tmpdir"))
-              + "; give Java -Djava.io.tmpdir=FOLDER, naming one that this user can write and that"
-              + " is not mounted noexec, or use PostgreSQL",
-          e);
-    }
-    SQLiteConfig config = new SQLiteConfig();
-    config.resetOpenMode(SQLiteOpenMode.CREATE);
-    config.setJournalMode(SQLiteConfig.JournalMode.WAL);
-    config.setSynchronous(SQLiteConfig.SynchronousMode.FULL);
-    config.setBusyTimeout(WAIT_SECONDS * 1000);
-    config.setPragma(SQLiteConfig.Pragma.SECURE_DELETE, "true");
-    SQLiteDataSource source = new SQLiteDataSource(config);
-    source.setUrl(url);
-    return source;
-  }
-
-  private static DataSource postgres(String url) {
-    PGSimpleDataSource source = new PGSimpleDataSource();
-    source.setApplicationName("graphene-cks");
-    source.setConnectTimeout(WAIT_SECONDS);
-    source.setSocketTimeout(3 * WAIT_SECONDS);
-    // A replica that hangs in mid-change must not hold up the others.
-    source.setOptions("-c idle_in_transaction_session_timeout=" + WAIT_SECONDS + "s");
-    // The driver logs a URL that it cannot parse, password and all.
-    if (!POSTGRES.matcher(url).matches()) {
-      throw badUrl();
-    }
-    try {
-      source.setUrl(url);
-    } catch (IllegalArgumentException e) {
-      throw badUrl();
-    }
-    return source;
-  }
-
-  private static GrapheneException badUrl() {
-    return Disk.problem(
-        "the database's URL is not valid; write"
-            + " jdbc:postgresql://HOST:PORT/DATABASE?user=USER&password=PASSWORD");
   }
 
   private GrapheneException failed(SQLException cause) {

@@ -45,6 +45,12 @@ public final class Sql {
     }
   }
 
+  boolean execute(String sql) throws SQLException {
+    try (PreparedStatement statement = connection.prepareStatement(sql)) {
+      return statement.execute();
+    }
+  }
+
   void insert(String table, Object... values) throws SQLException {
     update("INSERT INTO " + table + " VALUES (" + marks(values.length) + ")", values);
   }

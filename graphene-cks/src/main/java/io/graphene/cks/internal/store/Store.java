@@ -79,7 +79,13 @@ public final class Store implements AutoCloseable {
               "rotate-root", "root " + (change.rootKeys().roots().newest().generation() + 1));
           return true;
         });
+    database.purge();
     return head().rootKeys().roots();
+  }
+
+  /** Fails unless a token was ever issued. Unlike a change, this makes nobody else wait. */
+  public void checkIssued(String tokenHash) {
+    database.read(sql -> Admissions.require(sql, tokenHash));
   }
 
   /** Reads the head. */
