@@ -39,8 +39,7 @@ public final class ClientEndpoint extends Endpoint<ClientLink> {
               if (failure != null) {
                 connection.lost(Reason.UNREACHABLE, Failures.typed(failure).getMessage());
               } else {
-                link.path = new Path(found);
-                link.path.validate();
+                link.path = Path.validated(found);
                 connection.opened();
               }
             },
@@ -58,6 +57,13 @@ public final class ClientEndpoint extends Endpoint<ClientLink> {
     List.copyOf(links.values()).stream()
         .filter(link -> link.path.address.equals(address))
         .forEach(link -> link.unreachable(how));
+  }
+
+  /** Has the connections to an address that cannot be reached try another as well. */
+  public void tryDetour(InetSocketAddress unreachable, InetSocketAddress other) {
+    List.copyOf(links.values()).stream()
+        .filter(link -> link.path.address.equals(unreachable) && !other.equals(unreachable))
+        .forEach(link -> link.tryDetour(other));
   }
 
   /** Drops the connections that still linger. */

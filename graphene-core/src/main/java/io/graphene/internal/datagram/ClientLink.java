@@ -31,6 +31,7 @@ final class ClientLink extends DatagramLink {
   private long wait = FIRST_WAIT;
   private boolean reportOwed;
   private boolean heard;
+  private boolean detoured;
   private boolean established;
   private @Nullable Long suspectedAt;
 
@@ -112,6 +113,7 @@ final class ClientLink extends DatagramLink {
     }
     if (packet.sealed() != null && exchange.receive(packet.sealed(), now) != null) {
       suspectedAt = null;
+      follow(from);
     }
     requestFlush();
   }
@@ -120,8 +122,21 @@ final class ClientLink extends DatagramLink {
   void unreachable(String how) {
     if (established) {
       suspect(port.now());
-    } else if (pub != null || recon != null) {
+    } else if (pub != null || (recon != null && !hasRepeatedRecon())) {
       giveUp(how);
+    }
+  }
+
+  /**
+   * Sends a probe by another of the client's addresses too. If that is a front end of the same
+   * instance, the connection goes on through it with its calls and streams.
+   */
+  void tryDetour(InetSocketAddress other) {
+    if (!isGone() && (suspectedAt != null || hasRepeatedRecon())) {
+      detoured = true;
+      exchange.probe(1);
+      exchange.transmit(Path.validated(other), port.now());
+      requestFlush();
     }
   }
 
@@ -226,6 +241,19 @@ final class ClientLink extends DatagramLink {
       exchange.probe(1);
       requestFlush();
     }
+  }
+
+  /** Its first copy was not refused, so a call may have gone through with it. */
+  private boolean hasRepeatedRecon() {
+    return recon != null && exchange.recovery.timeouts() > 0;
+  }
+
+  /** Takes the way by which an authentic record came. Only a dialled address can be heard. */
+  private void follow(InetSocketAddress from) {
+    if (detoured && !from.equals(path.address)) {
+      path = Path.validated(from);
+    }
+    detoured = false;
   }
 
   private void giveUp(String how) {

@@ -15,6 +15,13 @@ final class Path {
     this.address = address;
   }
 
+  /** Returns the path to an address that this side chose. */
+  static Path validated(InetSocketAddress address) {
+    Path path = new Path(address);
+    path.validate();
+    return path;
+  }
+
   boolean isValidated() {
     return validated;
   }

@@ -106,6 +106,18 @@ public final class UdpClient extends LoopClient {
       return address;
     }
 
+    /** A front end that stops leaves connections that any other front end can carry on. */
+    private void tryDetours(InetSocketAddress unreachable) {
+      if (endpoint.uses(unreachable)) {
+        // The host's name may stand for several.
+        host.failed();
+        for (HostLookup each : hosts) {
+          var unused =
+              each.next().thenAcceptAsync(other -> endpoint.tryDetour(unreachable, other), this);
+        }
+      }
+    }
+
     private @Nullable Socket socketFor(InetSocketAddress to) {
       Socket socket = sockets.get(to);
       if (socket != null) {
@@ -154,6 +166,7 @@ public final class UdpClient extends LoopClient {
                 closeSocket(peer);
               }
               endpoint.unreachable(peer, refused ? "connection refused" : how);
+              tryDetours(peer);
             });
       }
     }
