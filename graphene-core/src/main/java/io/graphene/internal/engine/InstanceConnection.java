@@ -144,7 +144,7 @@ public final class InstanceConnection extends Connection implements InstanceSess
         throw why;
       }
       await(
-          engine.responder.answer(pub, null),
+          engine.answer(pub),
           this::sendAnswer,
           InstanceConnection.this::close,
           Responder.Answer::discard);

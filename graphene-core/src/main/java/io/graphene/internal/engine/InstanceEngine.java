@@ -1,6 +1,7 @@
 package io.graphene.internal.engine;
 
 import io.graphene.GrapheneException;
+import io.graphene.Reason;
 import io.graphene.internal.handshake.Party;
 import io.graphene.internal.handshake.Responder;
 import io.graphene.internal.handshake.Terms;
@@ -10,11 +11,14 @@ import io.graphene.internal.session.SessionTable;
 import io.graphene.internal.trust.KeyDirectory;
 import io.graphene.internal.wire.Health;
 import io.graphene.internal.wire.Message;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.BooleanSupplier;
 
 /** What all of an instance's connections share. It is safe for many threads. */
 public final class InstanceEngine {
+  private static final int PUB_OVERHEAD = 1024;
+
   final InstanceSettings settings;
   final KeyDirectory directory;
   final Dispatcher dispatcher;
@@ -22,6 +26,9 @@ public final class InstanceEngine {
   final Executor workers;
   final SessionTable sessions;
   final Budget budget;
+
+  // A PUB that waits for a worker or a lookup is held even if its connection has gone.
+  private final Budget pubs = new Budget(Limits.STRANGERS_BYTES);
   private final long route;
   private volatile BooleanSupplier ready = () -> true;
 
@@ -84,6 +91,16 @@ public final class InstanceEngine {
   /** Returns the bytes held for calls and streams. */
   public long bufferedBytes() {
     return budget.used();
+  }
+
+  /** Starts answering a PUB for a new session, unless too many are being answered. */
+  CompletableFuture<Responder.Answer> answer(Message.Pub pub) {
+    long cost = PUB_OVERHEAD + pub.noise().length;
+    if (!pubs.tryTake(cost)) {
+      return CompletableFuture.failedFuture(
+          new GrapheneException(Reason.OVERLOADED, "too many handshakes are being answered"));
+    }
+    return responder.answer(pub, null).whenComplete((answer, failure) -> pubs.give(cost));
   }
 
   Message.Exp expired() {

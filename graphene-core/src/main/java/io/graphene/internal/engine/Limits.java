@@ -21,6 +21,10 @@ public final class Limits {
   /** Calls that a client holds, waiting or in flight. */
   public static final int CALLS_HELD = 100_000;
 
+  /** The bytes that one kind of queue may hold for peers that have yet to authenticate. */
+  public static final long STRANGERS_BYTES =
+      Math.min(32 << 20, Runtime.getRuntime().maxMemory() / 16);
+
   /** From opening a connection until it is authenticated. */
   static final long HANDSHAKE = SECONDS.toNanos(10);
 

@@ -9,6 +9,8 @@ import io.graphene.Reason;
 import io.graphene.internal.engine.InstanceConnection;
 import io.graphene.internal.engine.InstanceEngine;
 import io.graphene.internal.engine.Limits;
+import io.graphene.internal.wire.Message;
+import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInitializer;
@@ -28,6 +30,7 @@ public final class TcpListener {
   /** The most connections that have yet to authenticate. Past it the oldest gives way. */
   public static final int MAX_PENDING = 10_000;
 
+  private static final int MOST_HELD = Message.Sealed.MAX_FRAMES;
   private static final int EXPIRE_SECONDS = 30;
 
   /** How many connections are checked in a row, while calls wait. */
@@ -37,6 +40,7 @@ public final class TcpListener {
   private final EventLoopGroup group;
   private final Map<EventLoop, Loop> loops = new HashMap<>();
   private final int pendingPerLoop;
+  private final long pendingBytesPerLoop;
   private final AtomicInteger open = new AtomicInteger();
   private final Channel listener;
 
@@ -50,6 +54,7 @@ public final class TcpListener {
     this.group = Transport.newGroup("graphene-instance", threads, false);
     this.pendingPerLoop =
         (int) Math.max(1, Math.min(maxPending, Transport.spareSockets() / 3) / threads);
+    this.pendingBytesPerLoop = Limits.STRANGERS_BYTES / threads;
     group.forEach(loop -> loops.put((EventLoop) loop, new Loop((EventLoop) loop)));
     ChannelInitializer<Channel> accept =
         new ChannelInitializer<>() {
@@ -112,6 +117,7 @@ public final class TcpListener {
   private final class Loop extends LoopDriver {
     private final Set<Accepted> all = new HashSet<>();
     private final Set<Accepted> pending = new LinkedHashSet<>();
+    private long pendingBytes;
 
     Loop(EventLoop loop) {
       super(loop);
@@ -124,10 +130,14 @@ public final class TcpListener {
       pending.add(link);
       open.incrementAndGet();
       channel.pipeline().addLast(link);
-      if (pending.size() > pendingPerLoop) {
-        // Refusing the newest instead would let idle sockets lock honest clients out.
+      makeRoom();
+    }
+
+    private void makeRoom() {
+      // Refusing the newest instead would let idle sockets lock honest clients out.
+      while (pending.size() > pendingPerLoop || pendingBytes > pendingBytesPerLoop) {
         Accepted oldest = pending.iterator().next();
-        pending.remove(oldest);
+        oldest.settle();
         oldest.connection.close(
             new GrapheneException(Reason.OVERLOADED, "too many handshakes are pending"));
         oldest.abort();
@@ -153,7 +163,8 @@ public final class TcpListener {
 
     private final class Accepted extends ChannelLink {
       final InstanceConnection connection = drive(engine.accept(Loop.this, this));
-      private boolean authenticated;
+      private boolean settled;
+      private long held;
 
       Accepted() {
         super(Loop.this, null);
@@ -161,17 +172,36 @@ public final class TcpListener {
 
       @Override
       public void channelRead(ChannelHandlerContext context, Object message) {
+        // What follows a refusal is thrown away.
+        int kept = isClosed() ? 0 : ((ByteBuf) message).readableBytes();
         super.channelRead(context, message);
-        if (!authenticated && connection.isAuthenticated()) {
-          authenticated = true;
+        if (settled) {
+          return;
+        }
+        if (connection.isAuthenticated()) {
+          settle();
+        } else {
+          // Whatever a read holds, the connection keeps one message of it at most.
+          long more = Math.min(kept, MOST_HELD - held);
+          held += more;
+          pendingBytes += more;
+          makeRoom();
+        }
+      }
+
+      /** Stops counting it as pending. */
+      void settle() {
+        if (!settled) {
+          settled = true;
           pending.remove(this);
+          pendingBytes -= held;
         }
       }
 
       @Override
       public void channelInactive(ChannelHandlerContext context) {
         all.remove(this);
-        pending.remove(this);
+        settle();
         super.channelInactive(context);
         open.decrementAndGet();
       }

@@ -19,6 +19,7 @@ import io.graphene.sim.Insider;
 import io.graphene.sim.Wire;
 import io.graphene.sim.World;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.HexFormat;
@@ -202,6 +203,27 @@ class BadPeerTest {
     }
 
     assertThat(slow.instance.isClosed() && unconfirmed.instance.isClosed()).isTrue();
+  }
+
+  @Test
+  void pubsThatWaitToBeAnsweredAreBoundedThoughTheirConnectionsHaveGone() {
+    List<Runnable> queued = new ArrayList<>();
+    world.workers = queued::add;
+    byte[] pub = new Message.Pub(1, new byte[59_000]).encode();
+    for (long sent = 0; sent < Limits.STRANGERS_BYTES; sent += 59_000) {
+      Wire wire = world.dial();
+      wire.client.inject(pub);
+      world.time.pass(Duration.ofMillis(2));
+      wire.client.close();
+    }
+    world.settle();
+
+    assertThat(world.endings).contains(Reason.OVERLOADED);
+    assertThat(queued.size() * 59_000L).isLessThanOrEqualTo(Limits.STRANGERS_BYTES);
+
+    world.workers = world.time;
+    queued.forEach(Runnable::run);
+    assertThat(world.client().call("after")).isEqualTo("after");
   }
 
   static Stream<Arguments> forbidden() {

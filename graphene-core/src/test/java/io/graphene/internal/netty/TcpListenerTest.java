@@ -3,7 +3,9 @@ package io.graphene.internal.netty;
 import static io.graphene.testing.Failing.failureOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.graphene.Reason;
 import io.graphene.internal.engine.InstanceEngine;
+import io.graphene.internal.engine.Limits;
 import io.graphene.internal.wire.Health;
 import io.graphene.internal.wire.Message;
 import io.graphene.internal.wire.Slice;
@@ -12,6 +14,7 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.util.ArrayList;
 import java.util.List;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
@@ -35,6 +38,27 @@ class TcpListenerTest {
       }
       Awaitility.await().until(() -> listener.openSockets() == 0);
     } finally {
+      listener.close();
+    }
+  }
+
+  @Test
+  void pastTheBoundOnTheBytesOfPendingConnectionsTheOldestGivesWay() throws IOException {
+    byte[] pub = new Message.Pub(1, new byte[59_000]).encode();
+    TcpListener listener = new TcpListener(engine, new Address("127.0.0.1", 0), 1, 10_000);
+    List<Socket> crowd = new ArrayList<>();
+    try {
+      while (crowd.size() * 59_000L < Limits.STRANGERS_BYTES + (1 << 20)) {
+        crowd.add(connect(listener));
+        crowd.get(crowd.size() - 1).getOutputStream().write(pub, 0, 59_000);
+      }
+
+      byte[] refusal = new Message.ClearErr(Reason.OVERLOADED).encode();
+      assertThat(crowd.get(0).getInputStream().readNBytes(refusal.length)).isEqualTo(refusal);
+    } finally {
+      for (Socket socket : crowd) {
+        socket.close();
+      }
       listener.close();
     }
   }
