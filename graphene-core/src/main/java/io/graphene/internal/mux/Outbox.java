@@ -234,6 +234,14 @@ public final class Outbox implements AutoCloseable {
     return capacity() - record.size();
   }
 
+  /** Ends the flush with this turn, unless other sources wait, and returns whether it did. */
+  boolean sendAheadOfSignature() {
+    if (sources.isEmpty()) {
+      turnsLeft = 0;
+    }
+    return sources.isEmpty();
+  }
+
   void finished(OutgoingMessage message, @Nullable Content content, boolean whole, Writer record) {
     leaveWindow(message);
     if (content == null) {

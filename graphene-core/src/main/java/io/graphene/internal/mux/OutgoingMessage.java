@@ -75,19 +75,21 @@ public abstract class OutgoingMessage implements Source {
   @Override
   public final boolean fill(Outbox outbox, Writer record) {
     boolean first = number == 0;
+    // Bytes are hashed after they have left, while the receiver hashes them too.
+    if (digest != null) {
+      digest.advance(written);
+    }
     int room = outbox.room(record) - (first ? headRoom : Frame.Data.OVERHEAD);
     Slice part = new Slice(body, written, Math.min(room, body.length - written));
     written += part.length();
     if (first) {
       number = writeHead(record, new Frame.Body(body.length, part));
       digest = outbox.isSigned() ? BodyDigest.ofWhole(outbox.session().suite(), body) : null;
-    } else {
+    } else if (part.length() > 0) {
       new Frame.Data(number, part).write(record);
     }
-    if (written < body.length) {
-      if (digest != null) {
-        digest.advance(written);
-      }
+    if (written < body.length
+        || (digest != null && !first && part.length() > 0 && outbox.sendAheadOfSignature())) {
       return true;
     }
     outbox.finished(this, digest == null ? null : content(digest), first, record);

@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Cuts a byte stream into messages. Its buffer grows with the bytes that have really arrived. */
 public final class Deframer {
-  private static final int SMALL = 512;
+  private static final int SMALL = 64;
 
   private byte[] buffer = new byte[MessageType.HEADER];
   private int size;
