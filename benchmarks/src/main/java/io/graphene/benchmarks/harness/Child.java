@@ -22,6 +22,17 @@ import org.jspecify.annotations.Nullable;
 
 /** A process that a benchmark starts. It ends when it is closed, or with this JVM. */
 public final class Child implements AutoCloseable {
+  /** The options of a JVM whose time or memory is measured. */
+  public static final List<String> MEASURING =
+      List.of(
+          "-Xms1g",
+          "-Xmx1g",
+          "-XX:+AlwaysPreTouch",
+          // Code that runs once in a handshake would otherwise wait minutes for the best compiler.
+          "-XX:CompileThresholdScaling=0.1",
+          // A full collection must leave no dead object, or retained memory is overcounted.
+          "-XX:MarkSweepDeadRatio=0");
+
   private static final Duration PATIENCE = Duration.ofSeconds(60);
   private static final Pattern LISTENING = Pattern.compile("listening on \\S+:(\\d+)\\R");
 

@@ -35,17 +35,6 @@ import org.openjdk.jmh.runner.options.VerboseMode;
 public record Fork(Peer peer, List<Cell> cells, boolean memory, long warmUpMillis, long millis) {
   private static final int ITERATIONS = 7;
 
-  private static final List<String> JVM_OPTIONS =
-      List.of(
-          "-Xms1g",
-          "-Xmx1g",
-          "-XX:+AlwaysPreTouch",
-          // Code that runs once in a handshake would otherwise wait minutes for the best compiler.
-          "-XX:CompileThresholdScaling=0.1",
-          // A full collection must leave no dead object, or retained memory is overcounted.
-          "-XX:MarkSweepDeadRatio=0",
-          "-Djmh.ignoreLock=true");
-
   /** Runs in the new JVM, with a file that holds a fork, and is to hold its results. */
   public static void main(String[] arguments) {
     try {
@@ -64,7 +53,8 @@ public record Fork(Peer peer, List<Cell> cells, boolean memory, long warmUpMilli
 
   /** Measures in a new JVM, which has these options as well as its usual ones. */
   public Results run(List<String> moreOptions) throws IOException, InterruptedException {
-    List<String> options = new ArrayList<>(JVM_OPTIONS);
+    List<String> options = new ArrayList<>(Child.MEASURING);
+    options.add("-Djmh.ignoreLock=true");
     options.addAll(peer.jvmOptions());
     options.addAll(moreOptions);
     Duration limit = Duration.ofMillis(cells.size() * (warmUpMillis + millis)).plusMinutes(5);

@@ -66,7 +66,8 @@ public final class Main implements Callable<Integer> {
         long smallPort = small.ask(Order.SERVE, 0);
         long largePort = large.ask(Order.SERVE, 0);
         crowd.ask(Order.AIM, smallPort);
-        crowd.ask(Order.STORM, seconds);
+        // The other instance is warmed by being filled.
+        crowd.ask(Order.STORM, 3L * seconds);
         crowd.ask(Order.HOLD_CONNECTIONS, FEW);
         crowd.ask(Order.AIM, largePort);
         crowd.ask(Order.STORM, seconds);
@@ -103,8 +104,7 @@ public final class Main implements Callable<Integer> {
     for (int left = sessions; left > 0; left -= STEP) {
       crowd.ask(Order.LEAVE_SESSIONS, Math.min(left, STEP));
     }
-    // The last sessions of a burst are put to rest over some seconds.
-    Thread.sleep(Heap.UNTIL_IDLE.toMillis() / 2);
+
     long withSessions = idleHeap(instance);
     long kept = instance.ask(Order.COUNT, 0) - before;
     row(table, "Idle signed sessions", kept, withSessions - empty);

@@ -60,12 +60,8 @@ public final class Member implements AutoCloseable {
   }
 
   Member(Path folder) throws IOException {
-    // A full collection must leave no dead object, or the live heap is overcounted.
-    child =
-        Child.java(
-            List.of("-Xms2g", "-Xmx2g", "-XX:MarkSweepDeadRatio=0"),
-            Member.class,
-            folder.toString());
+
+    child = Child.java(Child.MEASURING, Member.class, folder.toString());
   }
 
   /** Writes the identities and their pins. */

@@ -95,7 +95,7 @@ public final class InstanceEngine {
 
   /** Starts answering a PUB for a new session, unless too many are being answered. */
   CompletableFuture<Responder.Answer> answer(Message.Pub pub) {
-    long cost = PUB_OVERHEAD + pub.noise().length;
+    int cost = PUB_OVERHEAD + pub.noise().length;
     if (!pubs.tryTake(cost)) {
       return CompletableFuture.failedFuture(
           new GrapheneException(Reason.OVERLOADED, "too many handshakes are being answered"));

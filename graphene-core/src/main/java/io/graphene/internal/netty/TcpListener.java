@@ -76,11 +76,7 @@ public final class TcpListener {
             EXPIRE_SECONDS,
             SECONDS);
     unused =
-        group.scheduleWithFixedDelay(
-            () -> engine.sessions().restIdle(System.nanoTime()),
-            Limits.TICK,
-            Limits.TICK,
-            NANOSECONDS);
+        group.scheduleWithFixedDelay(this::restSessions, Limits.TICK, Limits.TICK, NANOSECONDS);
   }
 
   /** Returns the address that it listens on. */
@@ -111,6 +107,19 @@ public final class TcpListener {
   /** Stops the threads, and with them any socket that is left. */
   public void close() {
     Transport.shutDown(group);
+  }
+
+  private void restSessions() {
+    if (engine.sessions().restIdle(System.nanoTime())) {
+      soon(group, this::restSessions);
+    }
+  }
+
+  /** A scheduled task, unlike a plain one, waits until the loop has looked at its sockets. */
+  private static void soon(EventLoopGroup loops, Runnable task) {
+    if (!loops.isShuttingDown()) {
+      var unused = loops.schedule(task, 1, NANOSECONDS);
+    }
   }
 
   /** One event loop's connections. One timer serves them all. */
@@ -148,12 +157,11 @@ public final class TcpListener {
       tickFrom(List.copyOf(all), 0);
     }
 
-    /** A scheduled task, unlike a plain one, waits until the loop has looked at its sockets. */
     private void tickFrom(List<Accepted> links, int first) {
       int end = Math.min(first + TICK_BATCH, links.size());
       links.subList(first, end).forEach(link -> link.connection.tick());
       if (end < links.size()) {
-        var unused = loop().schedule(() -> tickFrom(links, end), 1, NANOSECONDS);
+        soon(loop(), () -> tickFrom(links, end));
       }
     }
 

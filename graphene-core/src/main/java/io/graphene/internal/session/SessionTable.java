@@ -9,7 +9,6 @@ import io.graphene.internal.wire.Message;
 import io.graphene.internal.wire.Slice;
 import io.graphene.internal.wire.Writer;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -22,8 +21,8 @@ public final class SessionTable {
   /** How long each answer promises that its session will be kept. */
   public static final Duration LEASE = Duration.ofSeconds(10);
 
-  /** How many sessions one call of {@link #restIdle} looks at, which keeps it to milliseconds. */
-  private static final int REST_BATCH = 2048;
+  /** How many sessions one call of {@link #restIdle} packs, so that calls need not wait for it. */
+  private static final int REST_BATCH = 128;
 
   private final int capacity;
   private final Map<Long, InstanceSession> byHandle = new HashMap<>();
@@ -168,16 +167,15 @@ public final class SessionTable {
     idle.stream().filter(session -> session.timeLeft(now) <= 0).toList().forEach(this::remove);
   }
 
-  /** Shrinks idle sessions whose leases have run out. Call it about twice a second. */
-  public void restIdle(long now) {
-    List<InstanceSession> quiet = new ArrayList<>();
+  /** Shrinks some idle sessions whose leases have run out, and returns whether more may be due. */
+  public boolean restIdle(long now) {
+    List<InstanceSession> quiet;
     synchronized (this) {
-      for (InstanceSession session : awake.stream().limit(REST_BATCH).toList()) {
-        awake.remove(session);
-        (session.isLeased(now) ? awake : quiet).add(session);
-      }
+      quiet = awake.stream().takeWhile(each -> !each.isLeased(now)).limit(REST_BATCH).toList();
+      quiet.forEach(awake::remove);
     }
     quiet.forEach(Session::rest);
+    return quiet.size() == REST_BATCH;
   }
 
   /** Erases every idle session. */
