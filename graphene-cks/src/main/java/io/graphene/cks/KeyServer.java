@@ -99,7 +99,8 @@ public final class KeyServer implements AutoCloseable {
                   settings.events),
               new Handlers(store, replica, blocking, outsiders, settings.rotationGrace).routes(),
               settings.listen == null ? folder.defaultListenAddress() : settings.listen,
-              Transport.defaultThreads());
+              Transport.defaultThreads(),
+              false);
     } catch (RuntimeException e) {
       replica.close();
       throw e;

@@ -1,7 +1,7 @@
 package io.graphene.cks;
 
+import static io.graphene.testing.Failing.failureOf;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.graphene.EventListener;
@@ -21,6 +21,7 @@ import io.graphene.internal.netty.Address;
 import io.graphene.internal.netty.Resolver;
 import io.graphene.internal.trust.EnrolledIdentity;
 import io.graphene.internal.trust.KeyId;
+import io.graphene.testing.Cleanup;
 import io.graphene.testing.Relay;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -29,16 +30,14 @@ import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.time.Clock;
 import java.time.Duration;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.List;
 
 /** A key server and its peers on loopback, all closed after each test. */
-final class Fleet implements AutoCloseable {
+final class Fleet extends Cleanup {
   static final Duration PATIENCE = Duration.ofSeconds(30);
 
   final Path dir;
-  private final Deque<AutoCloseable> open = new ArrayDeque<>();
+
   private KeyServer keyServer;
   private Admin admin;
 
@@ -166,10 +165,8 @@ final class Fleet implements AutoCloseable {
   }
 
   static void assertFails(Reason reason, Runnable action) {
-    assertThatThrownBy(action::run)
-        .isInstanceOfSatisfying(
-            GrapheneException.class,
-            e -> assertThat(e.reason()).as(e.getMessage()).isEqualTo(reason));
+    GrapheneException failure = failureOf(action::run);
+    assertThat(failure.reason()).as(failure.getMessage()).isEqualTo(reason);
   }
 
   /** Waits until the assertions pass. */
@@ -180,21 +177,5 @@ final class Fleet implements AutoCloseable {
         .atMost(PATIENCE)
         .ignoreException(GrapheneException.class)
         .untilAsserted(assertions::run);
-  }
-
-  <T extends AutoCloseable> T keep(T resource) {
-    open.push(resource);
-    return resource;
-  }
-
-  @Override
-  public void close() {
-    while (!open.isEmpty()) {
-      try {
-        open.pop().close();
-      } catch (Exception e) {
-        throw new AssertionError(e);
-      }
-    }
   }
 }

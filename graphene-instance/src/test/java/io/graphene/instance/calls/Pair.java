@@ -5,16 +5,14 @@ import io.graphene.Response;
 import io.graphene.TrustAnchor;
 import io.graphene.client.GrapheneClient;
 import io.graphene.instance.GrapheneServer;
+import io.graphene.testing.Cleanup;
 import java.time.Duration;
-import java.util.ArrayDeque;
-import java.util.Deque;
 
 /** A client's and a service's pinned identities, and everything that a test starts with them. */
-final class Pair implements AutoCloseable {
+final class Pair extends Cleanup {
   final Identity orders = Identity.generate("prod/orders");
   final Identity checkout = Identity.generate("prod/checkout");
   final TrustAnchor pins = TrustAnchor.pinning(orders, checkout);
-  private final Deque<Runnable> stops = new ArrayDeque<>();
 
   GrapheneServer.Builder server() {
     return GrapheneServer.builder(orders)
@@ -36,23 +34,16 @@ final class Pair implements AutoCloseable {
 
   GrapheneServer start(GrapheneServer.Builder builder) {
     GrapheneServer server = builder.start();
-    stops.push(() -> server.shutdown(Duration.ZERO));
+    keep(() -> server.shutdown(Duration.ZERO));
     return server;
   }
 
   GrapheneClient build(GrapheneClient.Builder builder) {
-    GrapheneClient client = builder.build();
-    stops.push(client::close);
-    return client;
+    return keep(builder.build());
   }
 
   /** Starts a server, and returns a client of it. */
   GrapheneClient connect(GrapheneServer.Builder server) {
     return build(client(start(server).port()));
-  }
-
-  @Override
-  public void close() {
-    stops.forEach(Runnable::run);
   }
 }

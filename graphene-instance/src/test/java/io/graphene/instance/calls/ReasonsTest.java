@@ -246,4 +246,15 @@ class ReasonsTest {
     assertThat(failure).hasMessageContaining(words);
     assertThat(failure.mayHaveRun()).isFalse();
   }
+
+  @Test
+  void aHandlerSeesWhatIsLeftOfItsCallersDeadline() {
+    GrapheneClient client =
+        pair.connect(
+            pair.server().handle("left", request -> Response.of(request.timeLeft().toString())));
+
+    Response left = client.send(Request.of("left", "").timeout(Duration.ofHours(2)));
+
+    assertThat(Duration.parse(left.text())).isBetween(Duration.ofHours(1), Duration.ofHours(2));
+  }
 }

@@ -27,12 +27,11 @@ import io.graphene.internal.handshake.Proposal;
 import io.graphene.internal.json.Json;
 import io.graphene.internal.netty.Resolver;
 import io.graphene.internal.receipt.ReceiptFile;
+import io.graphene.testing.Cleanup;
 import io.graphene.testing.Relay;
 import java.time.Clock;
 import java.time.Duration;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -41,7 +40,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.IntStream;
 
 /** A controller, members of one name, and everything that a test starts with them. */
-final class Cluster implements AutoCloseable {
+final class Cluster extends Cleanup {
   static final String NAME = "jobs/worker";
 
   final Identity controller = Identity.generate("jobs/controller");
@@ -55,7 +54,6 @@ final class Cluster implements AutoCloseable {
   final CompletableFuture<Void> release = new CompletableFuture<>();
 
   private final List<GrapheneServer> servers = new ArrayList<>();
-  private final Deque<Runnable> stops = new ArrayDeque<>();
 
   Cluster() {
     Identity first = Identity.generate(NAME);
@@ -83,7 +81,7 @@ final class Cluster implements AutoCloseable {
   int start(GrapheneServer.Builder builder) {
     GrapheneServer server = builder.start();
     servers.add(server);
-    stops.push(() -> server.shutdown(Duration.ZERO));
+    keep(() -> server.shutdown(Duration.ZERO));
     return server.port();
   }
 
@@ -98,9 +96,7 @@ final class Cluster implements AutoCloseable {
   }
 
   Relay relay(int port) {
-    Relay relay = new Relay(port);
-    stops.push(relay::close);
-    return relay;
+    return keep(new Relay(port));
   }
 
   GrapheneClient.Builder client(List<Integer> ports) {
@@ -124,11 +120,11 @@ final class Cluster implements AutoCloseable {
             Target.parse(target(ports)).addresses(),
             Resolver.SYSTEM,
             false);
-    return closing(new FanOutRuntime(plan, bounds));
+    return keep(new FanOutRuntime(plan, bounds));
   }
 
   FanOut build(FanOut.Builder builder) {
-    return closing(builder.build());
+    return keep(builder.build());
   }
 
   /** Names the PUB behind each request served: its binding is a hash of the PUB's keys. */
@@ -154,16 +150,6 @@ final class Cluster implements AutoCloseable {
 
   static void until(Callable<Boolean> condition) {
     await().atMost(60, SECONDS).pollInterval(Duration.ofMillis(5)).until(condition);
-  }
-
-  @Override
-  public void close() {
-    stops.forEach(Runnable::run);
-  }
-
-  private FanOut closing(FanOut fanOut) {
-    stops.push(fanOut::close);
-    return fanOut;
   }
 
   private CompletableFuture<Response> serve(IncomingRequest request, CompletableFuture<Void> go) {

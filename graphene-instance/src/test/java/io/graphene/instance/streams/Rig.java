@@ -9,11 +9,10 @@ import io.graphene.instance.GrapheneFixture;
 import io.graphene.instance.GrapheneServer;
 import io.graphene.instance.internal.InstanceRuntime;
 import io.graphene.internal.call.Failures;
+import io.graphene.testing.Cleanup;
 import io.graphene.testing.Relay;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.function.Consumer;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.awaitility.Awaitility;
@@ -21,15 +20,13 @@ import org.awaitility.core.ConditionFactory;
 import org.junit.jupiter.api.AfterEach;
 
 /** A fixture, and whatever else a test of streams starts. */
-abstract class Rig {
-  private final Deque<AutoCloseable> started = new ArrayDeque<>();
+abstract class Rig extends Cleanup {
+
   GrapheneFixture fixture;
 
   @AfterEach
-  void stopEverything() throws Exception {
-    while (!started.isEmpty()) {
-      started.pop().close();
-    }
+  void stopEverything() {
+    close();
   }
 
   GrapheneClient serve(Consumer<GrapheneServer.Builder> setUp) {
@@ -44,11 +41,6 @@ abstract class Rig {
   GrapheneClient through(Relay relay) {
     return keep(
         fixture.clientBuilder().target(GrapheneFixture.SERVER + "@" + relay.address()).build());
-  }
-
-  <T extends AutoCloseable> T keep(T resource) {
-    started.push(resource);
-    return resource;
   }
 
   long bufferedAtServer() {
