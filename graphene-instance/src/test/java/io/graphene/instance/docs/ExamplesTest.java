@@ -6,12 +6,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.graphene.testing.Tools;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Compiles and runs the manual's Java. A page's blocks make up one program, in order, which runs in
@@ -34,16 +33,15 @@ class ExamplesTest {
           .map(name -> "import " + name + ".*;\n")
           .collect(joining());
 
-  static List<String> pages() throws Exception {
-    Path readme = ROOT.resolve("README.md");
-    List<String> pages = List.of("docs/java-api.md", "docs/tunnels.md", "docs/fan-out.md");
-    return Files.exists(readme) && BLOCK.matcher(Files.readString(readme)).find()
-        ? Stream.concat(Stream.of("README.md"), pages.stream()).toList()
-        : pages;
-  }
-
   @ParameterizedTest
-  @MethodSource("pages")
+  @ValueSource(
+      strings = {
+        "README.md",
+        "docs/java-api.md",
+        "docs/tunnels.md",
+        "docs/fan-out.md",
+        "docs/suites.md"
+      })
   void thePagesExamplesDoWhatTheySay(String page, @TempDir Path folder) throws Exception {
     String code =
         BLOCK
