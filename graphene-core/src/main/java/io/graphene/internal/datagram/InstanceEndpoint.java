@@ -3,6 +3,7 @@ package io.graphene.internal.datagram;
 import io.graphene.GrapheneException;
 import io.graphene.Reason;
 import io.graphene.internal.engine.InstanceEngine;
+import io.graphene.internal.engine.Limits;
 import io.graphene.internal.mux.Budget;
 import io.graphene.internal.wire.MessageType;
 import io.graphene.internal.wire.Slice;
@@ -17,23 +18,31 @@ public final class InstanceEndpoint extends Endpoint<InstanceLink> {
   /** With this many handshakes pending, a PUB is heard only with a cookie. */
   public static final int COOKIE_THRESHOLD = 64;
 
-  /** The most handshakes pending, and the most bytes in them. Past either the oldest gives way. */
+  /** The most handshakes pending. Past that, or past their bytes, the oldest gives way. */
   public static final int MAX_PENDING = 10_000;
 
-  private static final int MAX_PENDING_BYTES = 32 << 20;
+  // Room for a few handshakes of the largest suite, however many loops there are.
+  private static final int LEAST_PENDING_BYTES = 512 * 1024;
 
   final Cookies cookies = new Cookies();
   final InstanceEngine engine;
 
   // Connections that began with a PUB and have opened no record, with the bytes that each holds.
   private final Map<DatagramLink, Integer> pending = new LinkedHashMap<>();
+  private final long maxPendingBytes;
   private long pendingBytes;
   private boolean stopped;
 
-  /** Creates an endpoint whose unfinished groups count against a budget. */
+  /** Creates an instance's only endpoint. Its unfinished groups count against a budget. */
   public InstanceEndpoint(Port port, InstanceEngine engine, Budget budget) {
+    this(port, engine, budget, 1);
+  }
+
+  /** Creates one of several endpoints, which share out the memory for pending handshakes. */
+  public InstanceEndpoint(Port port, InstanceEngine engine, Budget budget, int endpoints) {
     super(port, budget);
     this.engine = engine;
+    this.maxPendingBytes = Math.max(LEAST_PENDING_BYTES, Limits.STRANGERS_BYTES / endpoints);
   }
 
   /** Has every connection check its timers and the standing of its keys. */
@@ -89,7 +98,7 @@ public final class InstanceEndpoint extends Endpoint<InstanceLink> {
   void hold(InstanceLink link, int bytes) {
     pending.merge(link, bytes, Integer::sum);
     pendingBytes += bytes;
-    while (pending.size() > MAX_PENDING || pendingBytes > MAX_PENDING_BYTES) {
+    while (pending.size() > MAX_PENDING || pendingBytes > maxPendingBytes) {
       DatagramLink oldest = pending.keySet().iterator().next();
       oldest.discard();
       oldest

@@ -37,7 +37,9 @@ public final class UdpListener {
    */
   public UdpListener(InstanceEngine engine, Address address, EventLoopGroup group) {
     Budget budget = new Budget(Budget.defaultLimit() / 4);
-    group.forEach(loop -> shards.add(new Shard((EventLoop) loop, engine, budget)));
+    List<EventLoop> loops = new ArrayList<>();
+    group.forEach(loop -> loops.add((EventLoop) loop));
+    loops.forEach(loop -> shards.add(new Shard(loop, engine, budget, loops.size())));
     socket.complete(UdpSocket.bind(shards.get(0).loop(), address, this::receive));
     shards.forEach(Shard::start);
   }
@@ -83,9 +85,9 @@ public final class UdpListener {
 
     private UdpSocket.@Nullable Sender sender;
 
-    Shard(EventLoop loop, InstanceEngine engine, Budget budget) {
+    Shard(EventLoop loop, InstanceEngine engine, Budget budget, int count) {
       super(loop);
-      endpoint = new InstanceEndpoint(this, engine, budget);
+      endpoint = new InstanceEndpoint(this, engine, budget, count);
     }
 
     void start() {
