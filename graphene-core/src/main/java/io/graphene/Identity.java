@@ -1,5 +1,6 @@
 package io.graphene;
 
+import io.graphene.internal.libraries.Libraries;
 import io.graphene.internal.trust.Credentials;
 import io.graphene.internal.trust.IdentityFolder;
 import io.graphene.internal.trust.PinnedIdentity;
@@ -15,6 +16,7 @@ public interface Identity {
    * @throws GrapheneException with {@link Reason#BAD_CONFIGURATION} if it is missing or damaged
    */
   static Identity load(Path folder) {
+    Libraries.check();
     return new IdentityFolder(folder).load();
   }
 
@@ -24,11 +26,13 @@ public interface Identity {
    * @throws IllegalArgumentException if the name is not valid
    */
   static Identity generate(String name) {
+    Libraries.check();
     return PinnedIdentity.generate(name);
   }
 
   /** Like {@link #generate(String)}, with the root keys that a suite calls for. */
   static Identity generate(String name, Suite suite) {
+    Libraries.check();
     return PinnedIdentity.of(name, Credentials.generateKeys(suite), null);
   }
 

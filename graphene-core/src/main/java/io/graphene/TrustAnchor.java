@@ -1,5 +1,6 @@
 package io.graphene;
 
+import io.graphene.internal.libraries.Libraries;
 import io.graphene.internal.trust.Pins;
 import io.graphene.internal.trust.TrustFile;
 import java.nio.file.Path;
@@ -14,6 +15,7 @@ public interface TrustAnchor {
    * @throws GrapheneException with {@link Reason#BAD_CONFIGURATION} if it is missing or damaged
    */
   static TrustAnchor load(Path path) {
+    Libraries.checkBouncyCastle();
     return TrustFile.load(path);
   }
 
