@@ -31,6 +31,7 @@ class LauncherIT {
     Path bin = Files.createDirectories(folder.resolve("a checkout/bin"));
     Files.copy(
         Path.of("../bin/graphene"), bin.resolve("graphene"), StandardCopyOption.COPY_ATTRIBUTES);
+    Files.createFile(bin.resolveSibling("pom.xml"));
     link = Files.createSymbolicLink(folder.resolve("link"), Path.of("a checkout/bin/graphene"));
     tools = Files.createDirectory(folder.resolve("tools"));
     maven("echo noise; echo built >>../builds; cp \"$BUILT\" graphene-cli/target/");
@@ -90,6 +91,7 @@ class LauncherIT {
     return command
         .through(link)
         .env("BUILT", Path.of("target/graphene.jar").toAbsolutePath())
+        .env("XDG_CACHE_HOME", "/dev/null")
         .env("JAVA_HOME", System.getProperty("java.home"))
         .env("PATH", tools + ":" + System.getenv("PATH"));
   }
