@@ -13,6 +13,11 @@
   <artifactId>graphene-cli</artifactId>
   <description>The command line, the runnable jars and the whole-system tests.</description>
 
+  <properties>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
+    <maven.source.skip>true</maven.source.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.graphene</groupId>
@@ -66,19 +71,27 @@
 
   <build>
     <plugins>
+      <!-- Most libraries give their notices the same names, so each gets a folder of its own. -->
       <plugin>
-        <artifactId>maven-jar-plugin</artifactId>
-        <configuration>
-          <archive>
-            <manifest>
-              <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
-            </manifest>
-            <manifestEntries>
-              <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
-              <Multi-Release>true</Multi-Release>
-            </manifestEntries>
-          </archive>
-        </configuration>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>notices</id>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>unpack-dependencies</goal>
+            </goals>
+            <configuration>
+              <includeScope>runtime</includeScope>
+              <excludeGroupIds>io.graphene</excludeGroupIds>
+              <includes>META-INF/*LICENSE*,META-INF/*NOTICE*,META-INF/README*</includes>
+              <outputDirectory>${project.build.outputDirectory}/META-INF/licenses</outputDirectory>
+              <useSubDirectoryPerArtifact>true</useSubDirectoryPerArtifact>
+              <overWriteReleases>true</overWriteReleases>
+              <silent>true</silent>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>
@@ -92,9 +105,13 @@
                 <exclude>META-INF/*.SF</exclude>
                 <exclude>META-INF/*.DSA</exclude>
                 <exclude>META-INF/*.RSA</exclude>
+                <exclude>META-INF/MANIFEST.MF</exclude>
                 <exclude>META-INF/INDEX.LIST</exclude>
                 <exclude>META-INF/io.netty.versions.properties</exclude>
-                <exclude>META-INF/maven/**</exclude>
+                <exclude>META-INF/*LICENSE*</exclude>
+                <exclude>META-INF/*NOTICE*</exclude>
+                <exclude>META-INF/README*</exclude>
+                <exclude>META-INF/maven/io.netty/netty-transport-native-epoll/**</exclude>
                 <exclude>META-INF/native-image/**</exclude>
                 <exclude>META-INF/versions/*/OSGI-INF/**</exclude>
                 <exclude>**/module-info.class</exclude>
@@ -105,6 +122,12 @@
             <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
             <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
               <mainClass>io.graphene.cli.Main</mainClass>
+              <manifestEntries>
+                <Implementation-Title>Graphene</Implementation-Title>
+                <Implementation-Version>${project.version}</Implementation-Version>
+                <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
+                <Multi-Release>true</Multi-Release>
+              </manifestEntries>
             </transformer>
           </transformers>
         </configuration>
@@ -131,27 +154,39 @@
               <executable>${java.home}/bin/java</executable>
               <arguments>
                 <argument>-XX:TieredStopAtLevel=1</argument>
+                <argument>-Duser.timezone=UTC</argument>
                 <argument>${project.basedir}/src/build/ServiceJars.java</argument>
                 <argument>${project.build.directory}/graphene.jar</argument>
+                <argument>${project.build.directory}/thin</argument>
               </arguments>
             </configuration>
           </execution>
         </executions>
       </plugin>
       <plugin>
-        <artifactId>maven-failsafe-plugin</artifactId>
-        <version>3.5.6</version>
+        <artifactId>maven-assembly-plugin</artifactId>
+        <version>3.8.0</version>
         <configuration>
-          <argLine>--enable-native-access=ALL-UNNAMED -XX:TieredStopAtLevel=1</argLine>
+          <descriptors>
+            <descriptor>src/build/distribution.xml</descriptor>
+          </descriptors>
+          <finalName>graphene-${project.version}</finalName>
+          <appendAssemblyId>false</appendAssemblyId>
+          <attach>false</attach>
+          <recompressZippedFiles>false</recompressZippedFiles>
+          <tarLongFileMode>posix</tarLongFileMode>
         </configuration>
         <executions>
           <execution>
+            <phase>package</phase>
             <goals>
-              <goal>integration-test</goal>
-              <goal>verify</goal>
+              <goal>single</goal>
             </goals>
           </execution>
         </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-failsafe-plugin</artifactId>
       </plugin>
     </plugins>
   </build>

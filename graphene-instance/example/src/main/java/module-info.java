@@ -1,0 +1,4 @@
+/** Only a modular application needs this file. */
+module com.example.hello {
+  requires io.graphene.instance;
+}
