@@ -7,6 +7,9 @@ import io.graphene.Response;
 import io.graphene.Suite;
 import io.graphene.TrustAnchor;
 import io.graphene.benchmarks.harness.Pki;
+import io.graphene.benchmarks.peers.EchoServer;
+import io.graphene.benchmarks.peers.Peer;
+import io.graphene.benchmarks.peers.Workload;
 import io.graphene.instance.GrapheneServer;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -29,6 +32,12 @@ public final class Instances {
     Pki.generate().writeTo(folder);
   }
 
+  /** Starts the TLS peer, with the keys that both processes share. */
+  static EchoServer tls(Path folder) {
+    System.setProperty(Pki.FOLDER, folder.toString());
+    return Peer.JDK_TLS13.start(Workload.FIRST);
+  }
+
   /** Takes the folder of keys, prints both ports, and serves until standard input ends. */
   public static void main(String[] arguments) throws IOException {
     Path folder = Path.of(arguments[0]);
@@ -43,7 +52,7 @@ public final class Instances {
             .permitUnsigned()
             .handleAsync("echo", request -> completedFuture(Response.of(request.body())))
             .start();
-    System.out.println("ports " + server.port() + " " + TlsCalls.serve(folder) + " ready");
+    System.out.println("ports " + server.port() + " " + tls(folder).address().getPort() + " ready");
     var unused = System.in.readAllBytes();
     System.exit(0);
   }

@@ -11,9 +11,12 @@ import io.graphene.benchmarks.harness.Child;
 import io.graphene.benchmarks.harness.Machine;
 import io.graphene.benchmarks.harness.Scratch;
 import io.graphene.benchmarks.harness.Table;
+import io.graphene.benchmarks.peers.EchoClient;
 import io.graphene.client.GrapheneClient;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.util.EnumMap;
@@ -121,10 +124,15 @@ public final class Main implements Callable<Integer> {
     System.out.print(table);
   }
 
-  private static Controller controller(Way way, Path folder, Matcher ports) throws IOException {
+  private static Controller controller(Way way, Path folder, Matcher ports) {
     if (way == Way.JDK_TLS) {
-      TlsCalls tls = new TlsCalls(folder, Integer.parseInt(ports.group(2)));
-      return Controller.inLanes(nCopies(Controller.IN_FLIGHT, tls));
+      // Only the client of this process's peer is used.
+      EchoClient tls =
+          Instances.tls(folder)
+              .newClient(
+                  new InetSocketAddress(
+                      InetAddress.getLoopbackAddress(), Integer.parseInt(ports.group(2))));
+      return Controller.inLanes(nCopies(Controller.IN_FLIGHT, tls::call));
     }
     boolean paper = way == Way.PAPER_FAN_OUT || way == Way.PAPER_ONE_ON_ONE;
     String address = Instances.HOST + ":" + ports.group(1);

@@ -1,16 +1,20 @@
 package io.graphene.benchmarks.harness;
 
 import java.io.IOException;
+import java.io.InputStream;
 import java.math.BigInteger;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
+import java.security.KeyFactory;
 import java.security.KeyPair;
 import java.security.KeyPairGenerator;
 import java.security.PrivateKey;
 import java.security.SecureRandom;
+import java.security.cert.CertificateFactory;
 import java.security.cert.X509Certificate;
 import java.security.spec.ECGenParameterSpec;
+import java.security.spec.PKCS8EncodedKeySpec;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Date;
@@ -25,6 +29,7 @@ import org.bouncycastle.cert.jcajce.JcaX509v3CertificateBuilder;
 import org.bouncycastle.operator.OperatorCreationException;
 import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
 import org.bouncycastle.util.io.pem.PemObject;
+import org.bouncycastle.util.io.pem.PemReader;
 import org.bouncycastle.util.io.pem.PemWriter;
 
 /**
@@ -32,6 +37,9 @@ import org.bouncycastle.util.io.pem.PemWriter;
  * are good for a day, for {@code localhost} and {@code 127.0.0.1}.
  */
 public record Pki(X509Certificate authority, Holder server, Holder client) {
+  /** The system property that names a folder of keys, for TLS peers in two processes. */
+  public static final String FOLDER = "graphene.pki";
+
   private static final String AUTHORITY = "authority";
 
   /** A certificate and its key. */
@@ -59,6 +67,35 @@ public record Pki(X509Certificate authority, Holder server, Holder client) {
     write(folder.resolve("server.key"), "PRIVATE KEY", server.key().getEncoded());
     write(folder.resolve("client.crt"), "CERTIFICATE", client.certificate().getEncoded());
     write(folder.resolve("client.key"), "PRIVATE KEY", client.key().getEncoded());
+  }
+
+  /** Reads what {@link #writeTo} wrote, in another process. */
+  public static Pki read(Path folder) {
+    try {
+      return new Pki(
+          certificate(folder.resolve("ca.crt")),
+          holder(folder, "server"),
+          holder(folder, "client"));
+    } catch (GeneralSecurityException | IOException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  private static Holder holder(Path folder, String name)
+      throws GeneralSecurityException, IOException {
+    try (PemReader key = new PemReader(Files.newBufferedReader(folder.resolve(name + ".key")))) {
+      return new Holder(
+          certificate(folder.resolve(name + ".crt")),
+          KeyFactory.getInstance("EC")
+              .generatePrivate(new PKCS8EncodedKeySpec(key.readPemObject().getContent())));
+    }
+  }
+
+  private static X509Certificate certificate(Path file)
+      throws GeneralSecurityException, IOException {
+    try (InputStream in = Files.newInputStream(file)) {
+      return (X509Certificate) CertificateFactory.getInstance("X.509").generateCertificate(in);
+    }
   }
 
   private static Holder issue(String name, KeyPair keys, KeyPair root)

@@ -8,7 +8,9 @@ import io.netty.handler.ssl.OpenSslSessionContext;
 import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslContextBuilder;
 import io.netty.handler.ssl.SslProvider;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
 import javax.net.ssl.SSLException;
 import javax.net.ssl.SSLSession;
@@ -19,7 +21,11 @@ final class Tls {
   static final String HYBRID = "X25519MLKEM768";
   static final String X25519 = "X25519";
 
-  private static final Pki PKI = Pki.generate();
+  private static final Pki PKI =
+      Optional.ofNullable(System.getProperty(Pki.FOLDER))
+          .map(Path::of)
+          .map(Pki::read)
+          .orElseGet(Pki::generate);
   private static final List<String> JDK_CIPHERS =
       List.of("TLS_AES_256_GCM_SHA384", "TLS_ECDHE_ECDSA_WITH_AES_256_GCM_SHA384");
 

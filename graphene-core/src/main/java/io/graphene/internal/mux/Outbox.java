@@ -39,7 +39,7 @@ public final class Outbox implements AutoCloseable {
   private final Offload offload;
   private final Deque<Frame> control = new ArrayDeque<>(1);
   private final Deque<Source> sources = new ArrayDeque<>(2);
-  private final Deque<OutgoingMessage> pastWindow = new ArrayDeque<>(1);
+  private final BodyWindow window;
   private final List<OutgoingMessage> batch = new ArrayList<>();
   private final List<Content> batchContents = new ArrayList<>();
   // What a record still needs signed, when that is slow. Nothing else leaves before that record.
@@ -48,8 +48,7 @@ public final class Outbox implements AutoCloseable {
   private final Deque<Frame.Datagram> datagrams = new ArrayDeque<>(1);
   private Session session;
   private @Nullable Keys renewed;
-  private long windowUsed;
-  private long leavingWindow;
+
   private int datagramBytes;
   private int turnsLeft;
   private long now;
@@ -65,6 +64,7 @@ public final class Outbox implements AutoCloseable {
     this.link = link;
     this.records = records;
     this.offload = offload;
+    this.window = new BodyWindow(this, records);
     this.session = session;
     this.sentAt = now;
   }
@@ -131,16 +131,15 @@ public final class Outbox implements AutoCloseable {
     if (isSmall(message)) {
       add(message);
     } else {
-      pastWindow.add(message);
-      openWindow();
+      window.add(message);
     }
   }
 
   /** Sends no more of a message. */
   public void drop(OutgoingMessage message) {
-    if (!pastWindow.remove(message) && sources.remove(message)) {
+    if (!window.withdraw(message) && sources.remove(message)) {
       leaveWindow(message);
-      reopenWindow();
+      window.reopen();
     }
   }
 
@@ -222,7 +221,7 @@ public final class Outbox implements AutoCloseable {
     control.clear();
     sources.clear();
     datagrams.clear();
-    pastWindow.clear();
+    window.clear();
   }
 
   boolean isSigned() {
@@ -363,33 +362,12 @@ public final class Outbox implements AutoCloseable {
     records.send(record.view());
     record.clear();
     sentAt = now;
-    reopenWindow();
+    window.reopen();
   }
 
   private void leaveWindow(OutgoingMessage message) {
     if (!isSmall(message)) {
-      leavingWindow += message.length();
-    }
-  }
-
-  /** The peer counts a body until its end arrives, so the next must not get there first. */
-  private void reopenWindow() {
-    long bytes = leavingWindow;
-    if (bytes > 0) {
-      leavingWindow = 0;
-      records.whenNoneCanOvertake(
-          () -> {
-            windowUsed -= bytes;
-            openWindow();
-          });
-    }
-  }
-
-  private void openWindow() {
-    while (!pastWindow.isEmpty()
-        && (windowUsed == 0 || windowUsed + pastWindow.element().length() <= WINDOW)) {
-      windowUsed += pastWindow.element().length();
-      add(pastWindow.remove());
+      window.leave(message);
     }
   }
 }
