@@ -119,6 +119,7 @@ public final class ClientEngine {
       waiting.remove();
     }
     if (closed || (waiting.isEmpty() && inDoubt.isEmpty())) {
+      redial.rest();
       return;
     }
     long now = network.now();

@@ -68,6 +68,11 @@ final class Redial {
     startAfresh();
   }
 
+  /** Notes that no call waits, so that the next one is owed an attempt at every address. */
+  void rest() {
+    failures = 0;
+  }
+
   /** Forgets the failures so far. */
   void startAfresh() {
     failures = 0;

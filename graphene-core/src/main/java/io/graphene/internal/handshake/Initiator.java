@@ -123,7 +123,12 @@ public final class Initiator {
     noise.mix(theirEphemeral, ephemeral.agree(theirEphemeral));
     byte[] noiseHash = noise.hash();
     Reader in = new Reader(noise.open(message));
-    if (!in.flag()) {
+    boolean accepted = in.flag();
+    // Noise does not cover the message's type, so the payload repeats it.
+    if (accepted != (answer instanceof Message.Ack)) {
+      throw new GrapheneException(Reason.TAMPERED, "an answer to PUB has had its type changed");
+    }
+    if (!accepted) {
       throw in.whole(Refusal::read).toException(false);
     }
     Payload payload = in.whole(Payload::read);

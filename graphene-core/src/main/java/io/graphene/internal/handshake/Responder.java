@@ -91,6 +91,7 @@ public final class Responder {
       try {
         plaintext = noise.open(pub.noise());
       } catch (GrapheneException e) {
+        noise.close();
         throw new GrapheneException(Reason.WRONG_SERVER, "PUB is not sealed to this name", e);
       }
     }

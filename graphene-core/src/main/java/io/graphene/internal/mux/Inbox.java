@@ -14,6 +14,7 @@ import io.graphene.internal.wire.Frame;
 import io.graphene.internal.wire.Reader;
 import io.graphene.internal.wire.Slice;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,6 +22,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Puts messages together, and holds each one back until its signature has verified. */
 public final class Inbox {
+  /** A body gets all of its memory once one part in this many has arrived. */
+  private static final int MAX_ADVANCE = 32;
+
   private final Map<Long, Assembly> unfinished = new HashMap<>();
   private final List<Assembly> batch = new ArrayList<>();
   private Session session;
@@ -54,7 +58,7 @@ public final class Inbox {
     if (!body.whole()) {
       unfinished.put(number, assembly);
       windowUsed += body.length();
-    } else if (assembly.digest == null) {
+    } else if (!assembly.signed) {
       message.deliver(assembly.body, null);
     } else if (batch.size() < Frame.Sign.MAX_BATCH) {
       batch.add(assembly);
@@ -70,7 +74,7 @@ public final class Inbox {
       return false;
     }
     assembly.append(data.bytes());
-    if (assembly.isWhole() && assembly.digest == null) {
+    if (assembly.isWhole() && !assembly.signed) {
       drop(data.number());
       assembly.message.deliver(assembly.body, null);
     }
@@ -113,7 +117,7 @@ public final class Inbox {
   public void drop(long number) {
     Assembly assembly = unfinished.isEmpty() ? null : unfinished.remove(number);
     if (assembly != null) {
-      windowUsed -= assembly.body.length;
+      windowUsed -= assembly.length;
     }
   }
 
@@ -132,28 +136,35 @@ public final class Inbox {
 
   private final class Assembly {
     final IncomingMessage message;
-    final byte[] body;
-    final @Nullable BodyDigest digest;
+    final int length;
+    final boolean signed = session.notary() != null;
+    byte[] body = Slice.EMPTY.array();
+    @Nullable BodyDigest digest;
     int filled;
     int filledWhenAsked = -1;
 
     Assembly(IncomingMessage message, int length) {
       this.message = message;
-      this.body = new byte[length];
-      this.digest = session.notary() == null ? null : new BodyDigest(session.suite(), body);
+      this.length = length;
     }
 
     boolean isWhole() {
-      return filled == body.length;
+      return filled == length;
     }
 
     void append(Slice bytes) {
-      if (bytes.length() > body.length - filled) {
+      if (bytes.length() > length - filled) {
         throw Reader.malformed("a body is longer than it says");
       }
+      int needed = filled + bytes.length();
+      if (needed > body.length) {
+        // Or a record of heads and RESETs would have this thread clear gigabytes.
+        body = Arrays.copyOf(body, needed < length / MAX_ADVANCE ? 2 * needed : length);
+      }
       bytes.copyTo(body, filled);
-      filled += bytes.length();
-      if (digest != null) {
+      filled = needed;
+      if (signed && body.length == length) {
+        digest = digest == null ? new BodyDigest(session.suite(), body) : digest;
         digest.advance(filled);
       }
     }
