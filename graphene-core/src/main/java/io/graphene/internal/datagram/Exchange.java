@@ -153,7 +153,7 @@ final class Exchange implements Records {
     if (taken) {
       acks.add(number, wantsAck, probe, now);
       // Only the replay window keeps these from being delivered twice.
-      loose.forEach(piece -> takeLoose(piece, number));
+      ReceiveGroups.worthTaking(loose).forEach(piece -> takeLoose(piece, number));
     }
     return new Opened(RecordKeys.isEarly(number), newest, probe, response);
   }

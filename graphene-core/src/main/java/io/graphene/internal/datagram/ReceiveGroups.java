@@ -125,6 +125,17 @@ final class ReceiveGroups {
     return true;
   }
 
+  /**
+   * Returns one record's loose pieces, less the parts that no honest sender writes: only the first
+   * and last can be parts. Each costs its whole datagram's memory, however few bytes it brings.
+   */
+  static List<Piece> worthTaking(List<Piece> loose) {
+    if (loose.size() > 2) {
+      loose.subList(1, loose.size() - 1).removeIf(piece -> !piece.isWhole());
+    }
+    return loose;
+  }
+
   /** Takes a piece of an unreliable datagram. Only the newest few unfinished ones are kept. */
   void addLoose(Piece piece) {
     if (piece.isWhole()) {

@@ -16,6 +16,7 @@ import io.graphene.sim.World;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
@@ -280,5 +281,17 @@ class ForgeryTest {
     assertThat(tight.add(piece.apply(0))).isTrue();
     tight.clear();
     assertThat(small.used()).isZero();
+  }
+
+  @Test
+  void oneRecordStartsAtMostTwoUnfinishedDatagrams() {
+    List<ReceiveGroups.Piece> record = new ArrayList<>();
+    for (int group = 0; group < 100; group++) {
+      record.add(new ReceiveGroups.Piece(group, group == 7 ? 1 : 60_000, 0, Slice.of(new byte[1])));
+    }
+
+    assertThat(ReceiveGroups.worthTaking(record))
+        .extracting(ReceiveGroups.Piece::group)
+        .containsExactly(0L, 7L, 99L);
   }
 }
