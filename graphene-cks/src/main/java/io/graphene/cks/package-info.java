@@ -1,4 +1,7 @@
-/** The central key server: starting it, and the operator's work on its folder. */
+/**
+ * The central key server: starting it, and the operator's work on its folder. It is run from the
+ * command line, and these types are not API.
+ */
 @NullMarked
 package io.graphene.cks;
 
