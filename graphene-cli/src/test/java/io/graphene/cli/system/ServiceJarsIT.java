@@ -65,6 +65,18 @@ class ServiceJarsIT {
     }
   }
 
+  @Test
+  void aKeyServerWhoseSqliteCannotLoadNamesTheFix() {
+    Path unusable = folder.resolve("missing");
+    Cli init = Cli.graphene("init", "--dir", folder.resolve("cks"), "--address", ANY_PORT);
+
+    Result result =
+        init.fromJar(Path.of("target/graphene-cks.jar"), "-Dorg.sqlite.tmpdir=" + unusable).run();
+
+    assertThat(result.failure(1))
+        .contains("SQLite's native library", unusable.toString(), "-Djava.io.tmpdir=");
+  }
+
   private Path enrol(String name, Path admin) throws IOException {
     Path identity = folder.resolve(name);
     Path token = folder.resolve("token");
