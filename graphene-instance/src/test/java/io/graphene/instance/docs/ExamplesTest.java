@@ -40,7 +40,8 @@ class ExamplesTest {
         "docs/java-api.md",
         "docs/tunnels.md",
         "docs/fan-out.md",
-        "docs/suites.md"
+        "docs/suites.md",
+        "docs/udp.md"
       })
   void thePagesExamplesDoWhatTheySay(String page, @TempDir Path folder) throws Exception {
     String code =
