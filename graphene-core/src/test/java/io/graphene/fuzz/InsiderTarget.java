@@ -57,6 +57,13 @@ abstract class InsiderTarget extends FuzzTarget {
     this.udp = udp;
   }
 
+  /** Returns a long script, since Jazzer is slow to let inputs grow past its longest seed. */
+  @Override
+  protected final List<byte[]> nearMisses() {
+    Frame late = new Frame.Data(9, Slice.of(new byte[500]));
+    return List.of(script(0, step(FRAMES, late), step(PADDED_FRAMES, 9), step(REPEATED_FRAMES, 9)));
+  }
+
   /** Sets up the engine under test, and returns its peer. */
   abstract Insider connect(int flags);
 
