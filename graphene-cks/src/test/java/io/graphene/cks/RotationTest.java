@@ -137,6 +137,18 @@ class RotationTest extends FleetTest {
   }
 
   @Test
+  void anIdentityThatWasLoadedBeforeARotationStartsWithTheNewKey() {
+    Identity loadedLongAgo = fleet.init().enrol("checkout");
+    fleet.folder().rotateRoot();
+    fleet.keyServer().close();
+    fleet.start(KeyServer.Settings.DEFAULT);
+    Identity rotated = Enrolment.rotate(Identity.load(dir.resolve("checkout")), List.of());
+    fleet.keyServer().close();
+
+    assertThat(fleet.directory(loadedLongAgo).self().record().id()).isEqualTo(Fleet.id(rotated));
+  }
+
+  @Test
   void aHalfWrittenFileLeavesTheOldKeyInUse() throws IOException {
     fleet.init();
     Identity orders = fleet.enrol("orders");

@@ -34,6 +34,21 @@ public record EnrolledIdentity(
     throw Disk.problem(identity.name() + " has no key server; give it pinned keys, or enrol it");
   }
 
+  /** Returns it with the key that its folder holds now, unless that cannot be used. */
+  public EnrolledIdentity current() {
+    try {
+      if (!folder.record().id().equals(credentials.record().id())
+          && folder.load() instanceof EnrolledIdentity now
+          && now.name().equals(name())) {
+        return new EnrolledIdentity(
+            folder, now.credentials, roots.merge(now.roots), keyServers, stalenessLimit);
+      }
+    } catch (GrapheneException unusable) {
+      // A directory's watch on the folder reports it, and the old key may still serve.
+    }
+    return this;
+  }
+
   @Override
   public String toString() {
     return credentials.record().peer().toString();

@@ -30,7 +30,7 @@ public final class Admin implements AutoCloseable {
 
   /** Acts as this identity. It connects when it has its first request. */
   public Admin(Identity identity) {
-    this.identity = EnrolledIdentity.of(identity);
+    this.identity = EnrolledIdentity.of(identity).current();
     this.link = KeyServerLink.of(this.identity);
   }
 

@@ -59,8 +59,8 @@ public final class ServerDirectory implements KeyDirectory {
 
   /** Reads the identity's cache, and starts following its key server. */
   public static ServerDirectory open(EnrolledIdentity identity, Resolver resolver) {
-    ServerDirectory directory = new ServerDirectory(identity, resolver);
-    // The identity may have been loaded long ago, before a rotation.
+    // The identity may have been loaded long ago, and the key server may refuse its key by now.
+    ServerDirectory directory = new ServerDirectory(identity.current(), resolver);
     directory.watchFolder();
     directory.feed.onNews(directory::fetchAnnouncedSealingKey);
     directory.feed.start(resolver);
