@@ -33,7 +33,8 @@
     <slf4j.version>2.0.20</slf4j.version>
     <!-- Many tests wait for real timers, so more JVMs than cores keep the cores busy. -->
     <forkCount>3</forkCount>
-    <test.jvm.options>--enable-native-access=ALL-UNNAMED -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</test.jvm.options>
+    <!-- Without its safe mode, AssertJ's Byte Buddy draws a warning from Java 25. -->
+    <test.jvm.options>--enable-native-access=ALL-UNNAMED -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Dnet.bytebuddy.safe=true</test.jvm.options>
     <errorprone.options>-XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/generated-sources/.* -Xep:ArrayRecordComponent:OFF</errorprone.options>
   </properties>
 
