@@ -17,6 +17,7 @@ import java.net.InetAddress;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
@@ -131,13 +132,64 @@ class UdpRelayTest {
     soon().until(() -> frontEnd.counts().open() == 1);
   }
 
+  @Test
+  void theOldestPubIsDealtAnewOnceTenThousandHaveFollowedIt() throws IOException {
+    FrontEnd frontEnd = start(builder());
+    DatagramSocket socket = stranger();
+    for (int id = 0; id <= 10_000; id++) {
+      send(socket, halfPub(id), frontEnd);
+      long dealt = id + 1L;
+      if (id % 100 == 0) {
+        soon().until(() -> frontEnd.counts().newSessions() == dealt);
+      }
+    }
+
+    send(socket, halfPub(1), frontEnd);
+    long all = 10_002L * halfPub(1).encode().length();
+    soon().until(() -> frontEnd.counts().bytesFromClients() == all);
+    assertThat(frontEnd.counts().newSessions()).isEqualTo(10_001);
+
+    send(socket, halfPub(0), frontEnd);
+    soon().until(() -> frontEnd.counts().newSessions() == 10_002);
+  }
+
+  @Test
+  void onlySoManyDatagramsWaitForProbes() throws IOException {
+    // Until a name's first lookup has ended, any route might be its.
+    FakeDns dns = new FakeDns();
+    dns.gate = new CompletableFuture<>();
+    FrontEnd frontEnd = start(builder().instances("orders.test:1").resolver(dns));
+    DatagramSocket socket = stranger();
+    for (int batch = 1; batch <= 11; batch++) {
+      for (int id = 0; id < 100; id++) {
+        send(socket, Packet.of(1, id, Wire.recon(1)), frontEnd);
+      }
+      long marks = batch;
+      send(socket, halfPub(marks), frontEnd);
+      soon().until(() -> frontEnd.counts().newSessions() == marks);
+    }
+
+    dns.gate.complete(null);
+
+    soon().during(Duration.ofMillis(300)).until(() -> frontEnd.counts().expired() == 1024);
+  }
+
   private void sendStrangers(FrontEnd frontEnd, int count) throws IOException {
     for (int id = 0; id < count; id++) {
-      Packet.Fragment half = new Packet.Fragment(1, 2, Slice.of(new byte[100]));
-      byte[] bytes = new Packet(0, id, null, half, null, null).encode().copy();
-      fleet
-          .own(new DatagramSocket(0, InetAddress.getLoopbackAddress()))
-          .send(new DatagramPacket(bytes, bytes.length, frontEnd.address()));
+      send(stranger(), halfPub(id), frontEnd);
     }
+  }
+
+  private DatagramSocket stranger() throws IOException {
+    return fleet.own(new DatagramSocket(0, InetAddress.getLoopbackAddress()));
+  }
+
+  private static Packet halfPub(long id) {
+    return new Packet(0, id, null, new Packet.Fragment(1, 2, Slice.of(new byte[100])), null, null);
+  }
+
+  private static void send(DatagramSocket from, Packet packet, FrontEnd to) throws IOException {
+    byte[] bytes = packet.encode().copy();
+    from.send(new DatagramPacket(bytes, bytes.length, to.address()));
   }
 }

@@ -12,7 +12,6 @@ import io.graphene.Reason;
 import io.graphene.Request;
 import io.graphene.Response;
 import io.graphene.TrustAnchor;
-import io.graphene.cli.Main;
 import io.graphene.cli.harness.Cli;
 import io.graphene.cli.harness.Running;
 import io.graphene.cli.harness.StatusPages;
@@ -22,8 +21,6 @@ import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.net.InetAddress;
 import java.net.Socket;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -36,7 +33,6 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledOnOs;
 import org.junit.jupiter.api.condition.OS;
-import org.junit.jupiter.api.io.TempDir;
 
 /** Front ends as real processes, before an instance in this JVM that notes each call it runs. */
 @DisabledOnOs(value = OS.WINDOWS, disabledReason = "it has no SIGTERM")
@@ -93,9 +89,9 @@ class FrontEndProcessTest {
   }
 
   @Test
-  void bareProbesLogNothingEvenPastTheLimitOnOpenFiles(@TempDir Path folder) throws IOException {
+  void bareProbesLogNothingEvenPastTheLimitOnOpenFiles() throws IOException {
     List<Socket> idle = new ArrayList<>();
-    try (Running cfe = cfe().with("--status", "127.0.0.1:0").through(withFewFiles(folder)).start();
+    try (Running cfe = cfe().with("--status", "127.0.0.1:0").childWithFewFiles().start();
         GrapheneClient client = client(cfe.address()).build()) {
       cfe.awaitErr("is ready");
       String logAtStart = cfe.err();
@@ -169,22 +165,5 @@ class FrontEndProcessTest {
     return GrapheneClient.builder(checkout)
         .pinnedKeys(pins)
         .target(orders.name() + "@" + addresses);
-  }
-
-  private static Path withFewFiles(Path folder) throws IOException {
-    Path script = folder.resolve("graphene");
-    Files.writeString(
-        script,
-        """
-        #!/bin/sh
-        ulimit -n 512
-        exec '%s/bin/java' -XX:TieredStopAtLevel=1 --enable-native-access=ALL-UNNAMED -cp '%s' %s "$@"
-        """
-            .formatted(
-                System.getProperty("java.home"),
-                System.getProperty("java.class.path"),
-                Main.class.getName()));
-    assertThat(script.toFile().setExecutable(true)).isTrue();
-    return script;
   }
 }

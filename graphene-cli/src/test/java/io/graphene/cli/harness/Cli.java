@@ -81,6 +81,12 @@ public final class Cli {
     return this;
   }
 
+  /** Runs it as a {@link #child} that may open 512 files. */
+  public Cli childWithFewFiles() {
+    launcher.addAll(List.of("sh", "-c", "ulimit -n 512 && exec \"$@\"", "sh"));
+    return child();
+  }
+
   /** Runs it with {@code java -jar}. */
   public Cli fromJar(Path jar, String... jvmFlags) {
     launcher.add(JAVA);

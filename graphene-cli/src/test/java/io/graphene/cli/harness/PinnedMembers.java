@@ -2,6 +2,7 @@ package io.graphene.cli.harness;
 
 import io.graphene.Identity;
 import io.graphene.TrustAnchor;
+import io.graphene.client.GrapheneClient;
 import java.nio.file.Path;
 
 /** A service, prod/orders, and a caller, prod/checkout, that pin each other in a folder. */
@@ -35,6 +36,11 @@ public final class PinnedMembers {
     return Cli.graphene("instance", "--listen", "127.0.0.1:0", "--allow", "prod/*")
         .with("--identity", folder.resolve("orders"), "--pinned", pins())
         .with(flags);
+  }
+
+  /** Starts building a Java client by which prod/checkout reaches prod/orders at an address. */
+  public GrapheneClient.Builder clientBuilder(String address) {
+    return GrapheneClient.builder(checkout).pinnedKeys(anchor()).target("prod/orders@" + address);
   }
 
   /** Returns a command by which prod/checkout reaches prod/orders at an address. */

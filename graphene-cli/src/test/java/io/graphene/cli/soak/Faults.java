@@ -55,7 +55,10 @@ final class Faults {
             new Fault("rotation of the sealing key", this::rotateSealingKey, false),
             new Fault("rotation of the key server's root", this::rotateRoot, false),
             new Fault("revocation", this::revoke, false));
-    run.repeat("a fault", PERIOD, () -> {
+    run.repeat(
+        "a fault",
+        PERIOD,
+        () -> {
           run.pause(QUIET_START.minus(run.elapsed()));
           inject(round.get(turn++ % round.size()));
         });
@@ -69,7 +72,8 @@ final class Faults {
 
   private void inject(Fault fault) throws Exception {
     // Later on the key server is left running, so that a leak in it can show too.
-    if (!fault.early || run.elapsed().compareTo(Trend.warmUp(run.length).multipliedBy(2).dividedBy(3)) < 0) {
+    if (!fault.early
+        || run.elapsed().compareTo(Trend.warmUp(run.length).multipliedBy(2).dividedBy(3)) < 0) {
       System.out.printf("%5d s  %s%n", run.elapsed().toSeconds(), fault.name);
       fault.task.run();
       counts.merge(fault.name, 1, Integer::sum);
