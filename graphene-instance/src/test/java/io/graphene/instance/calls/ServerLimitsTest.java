@@ -87,7 +87,7 @@ class ServerLimitsTest {
 
       var unused = direct.sendAsync(Request.of("echo", ""));
       // It starts once its first attempt to reach the target has ended.
-GrapheneServer server = pair.start(pair.server().tunnel(target));
+      GrapheneServer server = pair.start(pair.server().tunnel(target));
 
       assertThat(server.isReady()).isFalse();
       assertThat(attempt.join()).isEqualTo(Reason.UNREACHABLE);

@@ -6,6 +6,7 @@ import io.graphene.GrapheneException;
 import io.graphene.Reason;
 import io.graphene.cfe.internal.pool.Pool;
 import io.graphene.cfe.internal.pool.Tally;
+import io.graphene.internal.engine.Limits;
 import io.graphene.internal.netty.Transport;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.channel.Channel;
@@ -22,9 +23,6 @@ import java.util.function.Consumer;
 /** One event loop's connections, with their bounds. One timer serves them all. */
 final class RelayLoop {
   private static final int TICK_MILLIS = 250;
-
-  /** The most bytes that all connections without an instance may have sent. */
-  private static final long MAX_PENDING_BYTES = 32 << 20;
 
   final Pool pool;
   final Tally tally;
@@ -52,7 +50,7 @@ final class RelayLoop {
     this.maxConnections = settings.bounds().connections();
     this.silence = settings.bounds().silence().toNanos();
     this.maxPending = Math.max(1, settings.bounds().pending() / settings.threads());
-    this.maxPendingBytes = MAX_PENDING_BYTES / settings.threads();
+    this.maxPendingBytes = Limits.STRANGERS_BYTES / settings.threads();
     this.bootstrap =
         Transport.client(loop)
             .option(ChannelOption.ALLOW_HALF_CLOSURE, true)
