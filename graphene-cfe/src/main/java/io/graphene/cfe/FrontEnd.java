@@ -60,7 +60,8 @@ public interface FrontEnd extends AutoCloseable {
 
   /**
    * Drains, then stops. It stops listening, asks its clients to finish their calls and leave, and
-   * waits until they have. After {@code grace} it stops regardless.
+   * waits until they have. After {@code grace} it stops regardless. UDP stops at once, and its
+   * connections go on through a successor or another front end.
    */
   void shutdown(Duration grace);
 
