@@ -2,10 +2,13 @@ package io.graphene.cfe;
 
 import static io.graphene.cfe.Fleet.soon;
 import static io.graphene.cfe.Fleet.who;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.graphene.ConnectionPolicy;
+import io.graphene.GrapheneStream;
 import io.graphene.Request;
+import io.graphene.Response;
 import io.graphene.client.GrapheneClient;
 import io.graphene.instance.GrapheneServer;
 import io.graphene.internal.datagram.Packet;
@@ -18,6 +21,9 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
@@ -83,6 +89,75 @@ class UdpRelayTest {
 
     assertThat(who(client)).isEqualTo(owner);
     assertThat(events.handshakes).hasValue(1);
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"KEEP_OPEN", "RECONNECT"})
+  void aCallAndAStreamGoOnThroughAnotherFrontEnd(ConnectionPolicy policy) throws IOException {
+    CompletableFuture<Response> answer = new CompletableFuture<>();
+    AtomicInteger runs = new AtomicInteger();
+    GrapheneServer slow =
+        fleet.start(
+            fleet
+                .instanceBuilder("slow")
+                .udp()
+                .handleStream("echo", stream -> stream.input().transferTo(stream.output()))
+                .handleAsync(
+                    "wait",
+                    request -> {
+                      runs.incrementAndGet();
+                      return answer;
+                    }));
+    FrontEnd first = fleet.start(fleet.frontEndBuilder(slow.port()).udp());
+    FrontEnd second = fleet.start(fleet.frontEndBuilder(slow.port()).udp());
+    GrapheneClient client =
+        fleet.own(
+            fleet
+                .clientBuilder(first.port(), second.port())
+                .udp()
+                .connectionPolicy(policy)
+                .build());
+    who(client);
+    CompletableFuture<Response> call = client.sendAsync(Request.of("wait", ""));
+    GrapheneStream stream = client.openStream(Request.of("echo", "before, "));
+    soon().until(() -> runs.get() == 1);
+
+    first.close();
+    answer.complete(Response.of("done"));
+
+    assertThat(call.join().text()).isEqualTo("done");
+    stream.output().write("after".getBytes(UTF_8));
+    stream.shutdownOutput();
+    assertThat(stream.input()).hasContent("before, after");
+    assertThat(runs).hasValue(1);
+  }
+
+  @Test
+  void aFrontEndThatStopsUnderReconnectingCallsFailsNone() {
+    List<FrontEnd> frontEnds = Stream.generate(() -> start(builder())).limit(4).toList();
+    int[] ports = frontEnds.stream().mapToInt(FrontEnd::port).toArray();
+    GrapheneClient client =
+        fleet.own(
+            fleet.clientBuilder(ports).udp().connectionPolicy(ConnectionPolicy.RECONNECT).build());
+    AtomicInteger answers = new AtomicInteger();
+    AtomicBoolean stop = new AtomicBoolean();
+    CompletableFuture<Void> calls =
+        Fleet.inBackground(
+            () -> {
+              while (!stop.get()) {
+                who(client);
+                answers.incrementAndGet();
+              }
+            });
+
+    for (FrontEnd frontEnd : frontEnds.subList(0, 3)) {
+      int goal = answers.get() + 20;
+      soon().until(() -> answers.get() > goal || calls.isDone());
+      frontEnd.close();
+    }
+
+    stop.set(true);
+    calls.join();
   }
 
   @Test
