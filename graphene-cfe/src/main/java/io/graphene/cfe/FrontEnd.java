@@ -8,6 +8,7 @@ import io.graphene.cfe.internal.pool.Roster;
 import io.graphene.cfe.internal.tcp.Bounds;
 import io.graphene.cfe.internal.tcp.TcpRelay;
 import io.graphene.internal.engine.Limits;
+import io.graphene.internal.libraries.Libraries;
 import io.graphene.internal.netty.Address;
 import io.graphene.internal.netty.Resolver;
 import io.graphene.internal.netty.Transport;
@@ -27,6 +28,7 @@ import org.jspecify.annotations.Nullable;
 public interface FrontEnd extends AutoCloseable {
   /** Starts building a front end. */
   static Builder builder() {
+    Libraries.checkNetty();
     return new Builder();
   }
 
