@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.joining;
 import io.graphene.GrapheneException;
 import io.graphene.GrapheneStream;
 import io.graphene.Identity;
+import io.graphene.Reason;
 import io.graphene.client.GrapheneClient;
 import io.graphene.testing.Background;
 import java.io.IOException;
@@ -31,11 +32,11 @@ final class Callers {
   private final Identity me;
   private final List<Score> scores = new ArrayList<>();
 
-  Callers(Run run, Fleet fleet, Ledger ledger, Outages outages) {
+  Callers(Run run, Fleet fleet, Ledger ledger, Outages outages) throws IOException {
     this.run = run;
     this.fleet = fleet;
     this.outages = outages;
-    this.me = fleet.enrol("prod/checkout", IDENTITY);
+    this.me = fleet.introduce("prod/checkout", IDENTITY);
     Work small = Work.counted(ledger, SMALL);
 
     roam("kept, signed", 25, this::front, small);
@@ -166,6 +167,12 @@ final class Callers {
         throw new AssertionError(why.reason() + ", with no excuse: " + why.getMessage(), e);
       }
       score.excused();
+      if (why.reason() == Reason.KEY_SERVER_UNAVAILABLE) {
+        score.resumeAt(now);
+      }
+      System.out.printf(
+          "%5d s    excused, after %d s: %s: %s%n",
+          now.toSeconds(), now.minus(began).toSeconds(), score.name, why.reason());
     }
   }
 }

@@ -100,7 +100,9 @@ class ChecksTest {
     early.judge(ofSeconds(60), findings);
 
     assertThat(findings.lines())
-        .containsExactly("late was not served for 31 s", "early was not served for 59 s");
+        .containsExactly(
+            "late was not served for 31 s, until 31 s",
+            "early was not served for 59 s, until 60 s");
   }
 
   @Test

@@ -22,9 +22,6 @@ import java.util.concurrent.ThreadLocalRandom;
 final class Faults {
   private static final Duration PERIOD = Duration.ofSeconds(5);
 
-  /** Members that have yet to meet need the key server. */
-  private static final Duration QUIET_START = Duration.ofSeconds(10);
-
   /** A call may leave with a reconnection for 8 s after the last answer of a killed instance. */
   private static final Duration LEASE = Duration.ofSeconds(10);
 
@@ -55,13 +52,7 @@ final class Faults {
             new Fault("rotation of the sealing key", this::rotateSealingKey, false),
             new Fault("rotation of the key server's root", this::rotateRoot, false),
             new Fault("revocation", this::revoke, false));
-    run.repeat(
-        "a fault",
-        PERIOD,
-        () -> {
-          run.pause(QUIET_START.minus(run.elapsed()));
-          inject(round.get(turn++ % round.size()));
-        });
+    run.repeat("a fault", PERIOD, () -> inject(round.get(turn++ % round.size())));
   }
 
   String judge() {

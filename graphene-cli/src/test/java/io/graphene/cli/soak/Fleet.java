@@ -92,6 +92,17 @@ final class Fleet implements AutoCloseable {
     return Enrolment.enrol(folder.resolve(folderName), admin.token(name));
   }
 
+  /** Enrols a caller, and has it meet each instance, so that they can do without the key server. */
+  Identity introduce(String name, String folderName) throws IOException {
+    Identity caller = enrol(name, folderName);
+    for (Server instance : instances) {
+      try (GrapheneClient client = client(caller, instance).build()) {
+        Work.idempotent(100).run(client);
+      }
+    }
+    return caller;
+  }
+
   GrapheneClient.Builder client(Identity caller, Server through) {
     return GrapheneClient.builder(caller).target(SERVICE + "@" + through.address());
   }

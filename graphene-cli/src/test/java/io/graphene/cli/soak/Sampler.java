@@ -19,15 +19,21 @@ import java.util.stream.Stream;
 final class Sampler {
   private static final Duration PERIOD = Duration.ofSeconds(10);
   private static final double MIB = 1 << 20;
+
+  /** The front end's sockets for UDP follow the rate of the junk, which a busy machine lowers. */
+  private static final int UDP_SOCKETS = 500;
+
   private static final String JCMD =
       Path.of(System.getProperty("java.home"), "bin", "jcmd").toString();
 
   private final Run run;
+  private final Server frontEnd;
   private final Path table;
   private final Map<String, Trend> trends = new LinkedHashMap<>();
 
   Sampler(Run run, Fleet fleet) {
     this.run = run;
+    this.frontEnd = fleet.frontEnd;
     this.table = fleet.folder.resolve("samples.tsv");
     run.repeat(
         "sampling",
@@ -61,7 +67,7 @@ final class Sampler {
     record(server, "RSS, MiB", field(status, "VmRSS:") / 1024, 16);
     record(server, "threads", field(status, "Threads:"), 10);
     try (Stream<Path> files = Files.list(Path.of("/proc/" + pid + "/fd"))) {
-      record(server, "files", (double) files.count(), 100);
+      record(server, "files", (double) files.count(), server.equals(frontEnd) ? UDP_SOCKETS : 100);
     }
   }
 

@@ -19,7 +19,7 @@ final class SlowPeers {
   private final AtomicLong sendersCut = new AtomicLong();
   private final AtomicLong readersStalled = new AtomicLong();
 
-  SlowPeers(Run run, Fleet fleet) {
+  SlowPeers(Run run, Fleet fleet) throws IOException {
     this.run = run;
     for (Server server : List.of(fleet.frontEnd, fleet.steady(), fleet.keyServer)) {
       // Only while the key server is left running, since its port is not ours in between.
@@ -32,7 +32,7 @@ final class SlowPeers {
             drip(server);
           });
     }
-    Identity reader = fleet.enrol("prod/slow", "slow");
+    Identity reader = fleet.introduce("prod/slow", "slow");
     run.repeat(
         "stalled readers",
         Duration.ofSeconds(1),
