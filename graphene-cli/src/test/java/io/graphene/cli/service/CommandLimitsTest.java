@@ -75,7 +75,7 @@ class CommandLimitsTest {
       try (Socket surplus = connect(pages)) {
         // Within the limit, this request would be answered.
         surplus.getOutputStream().write("GET /healthz HTTP/1.0\r\n\r\n".getBytes(US_ASCII));
-        catchIOException(() -> surplus.getInputStream().transferTo(answer));
+        var unused = catchIOException(() -> surplus.getInputStream().transferTo(answer));
       }
       assertThat(answer.size()).isZero();
     } finally {
