@@ -144,11 +144,19 @@ public final class Simulation {
     scene.require(Check.ENDS, calls.haveEnded(), "a call never ended");
     scene.require(Check.ENDS, streams.haveEnded(), "a stream never ended");
     for (Caller caller : callers) {
-      var last = calls.makePlain(caller);
-      world.time.until(last::isDone);
-      String failure = last.handle((response, why) -> why == null ? "" : why.toString()).join();
+      String failure = failureOfACall(caller);
+      if (!failure.isEmpty() && !world.otherKeys.isEmpty()) {
+        // A call gives up at an impostor's address if the others were full just then.
+        world.time.pass(AFTERMATH);
+        failure = failureOfACall(caller);
+      }
       scene.require(Check.RECOVERS, failure.isEmpty(), "a call in peace failed: " + failure);
     }
+  }
+
+  private String failureOfACall(Caller caller) {
+    return world.time.await(
+        calls.makePlain(caller).handle((response, why) -> why == null ? "" : why.toString()));
   }
 
   private void shutDown() {
