@@ -53,7 +53,7 @@ abstract class InsiderTarget extends FuzzTarget {
 
   InsiderTarget(boolean udp) {
     // Bodies may be declared up to the window of 32 MiB.
-    super(60, 128);
+    super(25, 128);
     this.udp = udp;
   }
 

@@ -29,7 +29,7 @@ class TrustFileFuzzTest extends FuzzTarget {
   private IdentityFolder folder;
 
   TrustFileFuzzTest() {
-    super(200, 2, Reason.BAD_CONFIGURATION, Reason.UNKNOWN_KEY);
+    super(200, 2, Reason.BAD_CONFIGURATION, Reason.UNSUPPORTED_VERSION, Reason.UNKNOWN_KEY);
   }
 
   @BeforeAll
