@@ -1,5 +1,7 @@
 package io.graphene.instance.internal;
 
+
+
 import io.graphene.GrapheneException;
 import io.graphene.Reason;
 import io.graphene.client.internal.Waiting;
@@ -39,16 +41,7 @@ public final class InstanceRuntime implements GrapheneServer {
   private final Listeners listener;
   private final AtomicBoolean stopped = new AtomicBoolean();
 
-  /** Starts listening for TCP alone, and takes ownership of the directory. */
-  public InstanceRuntime(
-      KeyDirectory directory,
-      Clock clock,
-      InstanceSettings settings,
-      Routes routes,
-      Address address,
-      int ioThreads) {
-    this(directory, clock, settings, routes, address, ioThreads, false);
-  }
+  
 
   /** Starts listening, and takes ownership of the directory. */
   public InstanceRuntime(
