@@ -1,7 +1,5 @@
 package io.graphene.instance.internal;
 
-
-
 import io.graphene.GrapheneException;
 import io.graphene.Reason;
 import io.graphene.client.internal.Waiting;
@@ -40,8 +38,6 @@ public final class InstanceRuntime implements GrapheneServer {
   private final InstanceEngine engine;
   private final Listeners listener;
   private final AtomicBoolean stopped = new AtomicBoolean();
-
-  
 
   /** Starts listening, and takes ownership of the directory. */
   public InstanceRuntime(
