@@ -39,6 +39,7 @@ public abstract class Connection {
   private final Deframer deframer = new Deframer();
   private final long openedAt;
   private long heardAt;
+  private long messageBeganAt;
   private boolean heard;
   private volatile boolean ended;
   private State state = new Unopened();
@@ -58,7 +59,11 @@ public abstract class Connection {
     hear();
     guarded(
         () -> {
+          if (!deframer.midMessage()) {
+            messageBeganAt = heardAt;
+          }
           for (Message next; !ended && (next = deframer.next(bytes)) != null; ) {
+            messageBeganAt = heardAt;
             state.receive(next);
           }
         });
@@ -93,6 +98,10 @@ public abstract class Connection {
           long now = driver.now();
           if (now - heardAt >= Limits.TICK) {
             deframer.trim();
+          }
+          // After a length was altered, PINGs would pass for its bytes, and for life, for hours.
+          if (deframer.midMessage() && now - messageBeganAt > Limits.CLIENT_SILENCE) {
+            throw new GrapheneException(Reason.CONNECTION_LOST, "a message never arrived whole");
           }
           state.tick(now);
         });
