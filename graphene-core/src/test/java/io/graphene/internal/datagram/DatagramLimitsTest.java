@@ -9,7 +9,12 @@ import io.graphene.ConnectionPolicy;
 import io.graphene.Reason;
 import io.graphene.Response;
 import io.graphene.internal.mux.Budget;
+import io.graphene.internal.mux.Outbox;
+import io.graphene.internal.session.ClientSession;
+import io.graphene.internal.session.RecordCipher;
+import io.graphene.internal.session.Session;
 import io.graphene.internal.wire.Slice;
+import io.graphene.sim.Insider;
 import io.graphene.sim.Net;
 import io.graphene.sim.World;
 import java.net.InetSocketAddress;
@@ -73,6 +78,20 @@ class DatagramLimitsTest {
 
     assertThat(acks.isReplay(1)).isTrue();
     assertThat(acks.isReplay(999)).isFalse();
+  }
+
+  @Test
+  void aConnectionThatHasUsedEveryRecordNumberSealsNoMore() throws ReflectiveOperationException {
+    Session session = Insider.client(new World(), World.UNSIGNED).session;
+    RecordCipher cipher = ((ClientSession) session).reconnect().earlyKey();
+    var counter = RecordCipher.class.getDeclaredField("counter");
+    counter.setAccessible(true);
+    counter.setLong(cipher, (1L << 36) - 1);
+    RecordKeys keys = new RecordKeys(1);
+    keys.sealWith(new Outbox.Keys(session, cipher, true));
+
+    assertThat(keys.seal(ONE).length()).isPositive();
+    assertThat(reasonOf(() -> keys.seal(ONE))).isEqualTo(Reason.CONNECTION_LOST);
   }
 
   @Test

@@ -59,6 +59,19 @@ class UdpSocketTest {
   }
 
   @Test
+  void addressesPastTheLimitAreAnsweredFromTheListener() throws IOException {
+    assumeTrue(Transport.name().equals("epoll"));
+    int fromItself = 0;
+    for (int i = 0; i < 300; i++) {
+      String called = "127.1." + i / 100 + "." + (1 + i % 100);
+      fromItself += answerer(called).equals(ip(called)) ? 1 : 0;
+    }
+
+    // The socket began with two.
+    assertThat(fromItself).isEqualTo(256 - 2);
+  }
+
+  @Test
   void noOtherSocketCanShareThePortUntilItIsClosed() throws IOException {
     for (String address : List.of("127.0.0.2", "127.0.0.4")) {
       assertThatThrownBy(() -> share(address)).isInstanceOf(BindException.class);
