@@ -106,6 +106,9 @@ class TunnelTest extends Rig {
     startTunnel(forwardToTest());
     Socket near = connect();
     Socket far = accepted.take();
+    // A reset that comes before the instance has seen its connection succeed is a failed connect.
+    near.getOutputStream().write(1);
+    assertThat(far.getInputStream().read()).isEqualTo(1);
 
     far.getOutputStream().write("FATAL".getBytes(UTF_8));
     reset(far);
