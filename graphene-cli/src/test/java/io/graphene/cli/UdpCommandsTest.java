@@ -9,8 +9,11 @@ import io.graphene.cli.harness.PinnedMembers;
 import io.graphene.cli.harness.Running;
 import io.graphene.testing.LossyRelay;
 import io.graphene.testing.Tools;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.DatagramSocket;
 import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.List;
@@ -53,10 +56,7 @@ class UdpCommandsTest {
   void digReachesDnsmasqThroughATunnel(boolean overUdp) throws Exception {
     Path dig = Tools.find("dig");
     Path dnsmasq = Tools.find("dnsmasq", List.of(Path.of("/usr/sbin")));
-    int port;
-    try (DatagramSocket free = new DatagramSocket(0, InetAddress.getLoopbackAddress())) {
-      port = free.getLocalPort();
-    }
+    int port = portForDns();
     // The long answer is larger than one of Graphene's datagrams.
     String text = String.join(",", Collections.nCopies(3, "t".repeat(250)));
     Process dns =
@@ -91,6 +91,21 @@ class UdpCommandsTest {
     } finally {
       dns.destroy();
     }
+  }
+
+  /** It listens on TCP too. Below the ports that the system hands out, no other test takes it. */
+  private static int portForDns() {
+    InetAddress loopback = InetAddress.getLoopbackAddress();
+    IOException last = null;
+    for (int port = 25_353; port < 25_453; port++) {
+      try (DatagramSocket udp = new DatagramSocket(port, loopback);
+          ServerSocket tcp = new ServerSocket(udp.getLocalPort(), 1, loopback)) {
+        return tcp.getLocalPort();
+      } catch (IOException taken) {
+        last = taken;
+      }
+    }
+    throw new UncheckedIOException(last);
   }
 
   private static Tools.Outcome ask(Path dig, int port, String name, String type) throws Exception {
