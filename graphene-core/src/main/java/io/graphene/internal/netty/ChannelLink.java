@@ -32,6 +32,7 @@ class ChannelLink extends ChannelInboundHandlerAdapter implements Link {
   private @Nullable Channel channel;
   private @Nullable ChannelFuture lastWrite;
   private boolean flushRequested;
+  private boolean reading;
   private boolean closed;
 
   ChannelLink(LoopDriver driver, @Nullable Address dialled) {
@@ -66,7 +67,9 @@ class ChannelLink extends ChannelInboundHandlerAdapter implements Link {
     // As a task, it runs after all the work that is waiting, which can then share its records.
     if (!flushRequested) {
       flushRequested = true;
-      driver.execute(flush);
+      if (!reading) {
+        driver.execute(flush);
+      }
     }
   }
 
@@ -120,10 +123,17 @@ class ChannelLink extends ChannelInboundHandlerAdapter implements Link {
   @Override
   public void channelRead(ChannelHandlerContext context, Object message) {
     ByteBuf bytes = (ByteBuf) message;
+    boolean queued = flushRequested;
+    reading = true;
     try {
       connection().receive(bytes.nioBuffer());
     } finally {
+      reading = false;
       bytes.release();
+      // Queued behind the answers that this read caused, so that they share an ACK's write.
+      if (flushRequested && !queued) {
+        driver.execute(flush);
+      }
     }
   }
 
