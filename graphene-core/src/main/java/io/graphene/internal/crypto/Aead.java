@@ -21,13 +21,20 @@ public final class Aead implements AutoCloseable {
 
   /** Copies the first bytes of {@code material}, as many as the cipher takes. */
   public Aead(Encryption encryption, Secret material) {
+    this(encryption, material, false);
+  }
+
+  /**
+   * Makes one of a suite's layers, which take their ciphers from different libraries if diverse.
+   */
+  public Aead(Encryption encryption, Secret material, boolean diverse) {
     int size =
         switch (encryption) {
           case AES_128_GCM -> 16;
           case AES_192_GCM -> 24;
           case AES_256_GCM, CHACHA20_POLY1305, CAMELLIA_256_EAX, SERPENT_256_CCM -> 32;
         };
-    this.engine = Ciphers.engine(encryption);
+    this.engine = Ciphers.engine(encryption, diverse);
     this.key = material.part(0, size);
   }
 

@@ -29,9 +29,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Ciphers {
   private static final int TAG_BITS = 8 * Aead.TAG;
-  private static final Engine AES =
-      new WarmingEngine(
-          new Jca("AES/GCM/NoPadding", "AES", null, iv -> new GCMParameterSpec(TAG_BITS, iv)));
+  private static final Engine JDK_AES = new WarmingEngine(aes(null));
 
   private static final Engine CAMELLIA =
       new Lightweight(() -> new EAXBlockCipher(new CamelliaEngine()));
@@ -51,13 +49,32 @@ final class Ciphers {
         throws GeneralSecurityException;
   }
 
-  static Engine engine(Encryption encryption) {
+  /** Returns the fastest engine or, for a layer of a diverse suite, one from a library apart. */
+  static Engine engine(Encryption encryption, boolean diverse) {
     return switch (encryption) {
-      case AES_128_GCM, AES_192_GCM, AES_256_GCM -> AES;
+      case AES_128_GCM, AES_192_GCM, AES_256_GCM -> diverse ? JDK_AES : FastestAes.ENGINE;
       case CHACHA20_POLY1305 -> ChaCha.ENGINE;
       case CAMELLIA_256_EAX -> CAMELLIA;
       case SERPENT_256_CCM -> SERPENT;
     };
+  }
+
+  private static Engine aes(@Nullable Provider provider) {
+    return new Jca("AES/GCM/NoPadding", "AES", provider, iv -> new GCMParameterSpec(TAG_BITS, iv));
+  }
+
+  /** Native code is faster for a long text and needs no JIT. The JDK changes keys faster. */
+  private record FastestAes(Engine forLong) implements Engine {
+    static final Engine ENGINE =
+        Providers.corretto() == null ? JDK_AES : new FastestAes(aes(Providers.corretto()));
+    private static final int LONG = 4096;
+
+    @Override
+    public int run(
+        boolean seal, byte[] key, byte[] iv, byte[] associated, Slice in, byte[] out, int at)
+        throws GeneralSecurityException {
+      return (in.length() < LONG ? JDK_AES : forLong).run(seal, key, iv, associated, in, out, at);
+    }
   }
 
   // A holder, so that only a process that uses this cipher loads a provider for it.

@@ -5,6 +5,7 @@ import io.graphene.internal.wire.Writer;
 import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
 import java.util.Arrays;
+import java.util.function.Function;
 import org.bouncycastle.crypto.Digest;
 import org.bouncycastle.crypto.digests.Blake2bDigest;
 import org.bouncycastle.crypto.digests.SHA256Digest;
@@ -28,14 +29,14 @@ public enum Hash {
   /** The size of a short digest. */
   public static final int SHORT = 32;
 
+  // Making a digest costs a good part of hashing a short input, so each thread keeps its own.
+  @SuppressWarnings("ImmutableEnumChecker")
+  private final ThreadLocal<Function<Slice, byte[]>> digests =
+      ThreadLocal.withInitial(this::newDigest);
+
   /** Returns the full digest. */
   public byte[] digest(Slice input) {
-    return switch (this) {
-      case BLAKE2B, SHA3_512, SHA3_256, SKEIN_512 -> finish(lightweight(), input);
-      // The JDK's versions use the processor's own instructions.
-      case SHA_256 -> jdkDigest("SHA-256", input);
-      case SHA_512 -> jdkDigest("SHA-512", input);
-    };
+    return digests.get().apply(input);
   }
 
   /** Returns the first 32 bytes of the digest. */
@@ -60,6 +61,21 @@ public enum Hash {
     return new Secret(output);
   }
 
+  /**
+   * Returns {@link #prf} for inputs that follow one prefix. Blake2b then hashes the key's block
+   * only once, which halves its work. The function is as secret as the key, and safe for many
+   * threads.
+   */
+  public Function<Writer, Secret> prfAfter(Secret key, byte[] prefix) {
+    if (this != BLAKE2B) {
+      return rest -> prf(key, new Writer().raw(prefix).raw(rest.view()));
+    }
+    Blake2bDigest begun = new Blake2bDigest(key.expose());
+    begun.update(prefix, 0, prefix.length);
+
+    return rest -> new Secret(finish(new Blake2bDigest(begun), rest.view()));
+  }
+
   /** Returns {@code length} bytes of RFC 5869 HKDF. */
   public Secret hkdf(byte[] salt, Secret input, byte[] info, int length) {
     HKDFBytesGenerator generator = new HKDFBytesGenerator(lightweight());
@@ -67,6 +83,18 @@ public enum Hash {
     byte[] output = new byte[length];
     generator.generateBytes(output, 0, length);
     return new Secret(output);
+  }
+
+  private Function<Slice, byte[]> newDigest() {
+    return switch (this) {
+      case BLAKE2B, SHA3_512, SHA3_256, SKEIN_512 -> {
+        Digest digest = lightweight();
+        yield input -> finish(digest, input);
+      }
+      // The JDK's versions use the processor's own instructions.
+      case SHA_256 -> jdkDigest("SHA-256");
+      case SHA_512 -> jdkDigest("SHA-512");
+    };
   }
 
   private Digest lightweight() {
@@ -87,11 +115,13 @@ public enum Hash {
     return output;
   }
 
-  private static byte[] jdkDigest(String algorithm, Slice input) {
+  private static Function<Slice, byte[]> jdkDigest(String algorithm) {
     try {
       MessageDigest digest = MessageDigest.getInstance(algorithm, Providers.JDK_DIGESTS);
-      digest.update(input.array(), input.offset(), input.length());
-      return digest.digest();
+      return input -> {
+        digest.update(input.array(), input.offset(), input.length());
+        return digest.digest();
+      };
     } catch (GeneralSecurityException e) {
       throw new IllegalStateException(e);
     }

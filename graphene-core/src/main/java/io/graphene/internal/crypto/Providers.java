@@ -57,6 +57,11 @@ public final class Providers {
     return nativeCode == null ? PureJava.PROVIDER : nativeCode;
   }
 
+  /** Returns the provider of AES-GCM for long texts, if it loads. */
+  static @Nullable Provider corretto() {
+    return Corretto.PROVIDER;
+  }
+
   /** Returns the provider of X25519 and ChaCha20-Poly1305, if it loads. */
   static @Nullable Provider conscrypt() {
     return Boring.PROVIDER;
@@ -101,7 +106,7 @@ public final class Providers {
   private static final class Corretto {
     static final @Nullable Provider PROVIDER =
         load(
-            "signatures",
+            "signatures and AES",
             () -> {
               Throwable error = AmazonCorrettoCryptoProvider.INSTANCE.getLoadingError();
               if (error != null) {

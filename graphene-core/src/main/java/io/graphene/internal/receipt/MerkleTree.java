@@ -16,7 +16,7 @@ final class MerkleTree {
     List<byte[]> level = leafHashes;
     levels.add(level);
     while (level.size() > 1) {
-      List<byte[]> above = new ArrayList<>();
+      List<byte[]> above = new ArrayList<>((level.size() + 1) / 2);
       for (int i = 0; i < level.size(); i += 2) {
         above.add(i + 1 < level.size() ? node(hash, level.get(i), level.get(i + 1)) : level.get(i));
       }
@@ -54,7 +54,7 @@ final class MerkleTree {
   }
 
   List<byte[]> path(int index) {
-    List<byte[]> path = new ArrayList<>(levels.size());
+    List<byte[]> path = new ArrayList<>(levels.size() - 1);
     int at = index;
     for (List<byte[]> level : levels) {
       if ((at ^ 1) < level.size()) {
@@ -66,6 +66,6 @@ final class MerkleTree {
   }
 
   private static byte[] node(Hash hash, byte[] left, byte[] right) {
-    return hash.shortDigest(new Writer().u8(1).raw(left).raw(right).view());
+    return hash.shortDigest(new Writer(1 + 2 * Hash.SHORT).u8(1).raw(left).raw(right).view());
   }
 }

@@ -15,6 +15,7 @@ import io.graphene.internal.wire.Writer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Function;
 
 /**
  * Signs one session's outgoing messages and verifies its incoming ones, a batch at a time. It is
@@ -42,8 +43,8 @@ public final class Notary {
   private record Resting(Secret packed) implements State {}
 
   /** Creates the notary of a session whose calls are signed. */
-  public Notary(Agreement agreement) {
-    session = agreement.summary();
+  public Notary(Agreement agreement, Agreement.Summary session) {
+    this.session = session;
     state = load(SessionSigners.of(agreement));
     slow = session.proposal().suite().rootKeys().contains(Signing.SLH_DSA_128F);
     frameRoom =
@@ -134,14 +135,18 @@ public final class Notary {
   private final class Direction {
     final Origin origin;
     private final byte[][] contexts;
-    private final List<Secret> saltKeys;
+    private final List<Function<Writer, Secret>> salts = new ArrayList<>();
 
     Direction(SignedDelegation signer, KeyId recipient, List<Secret> saltKeys) {
-      this.saltKeys = saltKeys;
+
       SuiteSpec suite = session.proposal().suite();
       origin = new Origin(signer, recipient, suite, session.hash());
       contexts = new byte[suite.layers().size()][];
       Arrays.setAll(contexts, origin::context);
+      byte[] prefix = Writer.labelled("graphene salt").flag(origin.isResponse()).toArray();
+      for (int layer = 0; layer < contexts.length; layer++) {
+        salts.add(suite.layers().get(layer).hash().prfAfter(saltKeys.get(layer), prefix));
+      }
     }
 
     List<SignedReceipt> attest(long age, List<Content> messages, Seal seal) {
@@ -152,7 +157,7 @@ public final class Notary {
         List<Statement> statements = new ArrayList<>(messages.size());
         List<byte[]> leaves = new ArrayList<>(messages.size());
         for (Content message : messages) {
-          Statement statement = state(layer, hash, time, message);
+          Statement statement = state(layer, time, message);
           statements.add(statement);
           leaves.add(statement.hash(hash));
         }
@@ -176,9 +181,8 @@ public final class Notary {
       return receipts;
     }
 
-    private Statement state(int layer, Hash hash, long time, Content message) {
-      Writer saltInput =
-          Writer.labelled("graphene salt").flag(origin.isResponse()).number(message.number());
+    private Statement state(int layer, long time, Content message) {
+      Secret salt = salts.get(layer).apply(new Writer(Long.BYTES).number(message.number()));
       SignedReceipt request = message.request();
       return new Statement(
           contexts[layer],
@@ -188,7 +192,7 @@ public final class Notary {
           message.headers(),
           message.status(),
           message.body().finish(layer),
-          Arrays.copyOf(hash.prf(saltKeys.get(layer), saltInput).expose(), Statement.SALT),
+          Arrays.copyOf(salt.expose(), Statement.SALT),
           request == null ? NO_REQUEST : request.proofs().get(layer).hash());
     }
   }

@@ -39,7 +39,7 @@ public final class RecordCipher implements AutoCloseable {
     this.layers = suite.layers();
     this.keys = keys;
     this.ciphers = new Aead[keys.length];
-    Arrays.setAll(ciphers, i -> new Aead(layers.get(i).encryption(), keys[i]));
+    Arrays.setAll(ciphers, this::cipherOf);
   }
 
   /** Returns a whole REQ or RES, header and all. */
@@ -117,8 +117,12 @@ public final class RecordCipher implements AutoCloseable {
       keys[i].close();
       ciphers[i].close();
       keys[i] = next;
-      ciphers[i] = new Aead(layers.get(i).encryption(), next);
+      ciphers[i] = cipherOf(i);
     }
+  }
+
+  private Aead cipherOf(int layer) {
+    return new Aead(layers.get(layer).encryption(), keys[layer], suite.isDiverse());
   }
 
   private Secret nextKey(int layer) {

@@ -19,7 +19,7 @@ public abstract sealed class Session permits ClientSession, InstanceSession {
 
   Session(Agreement agreement, long start) {
     this.agreement = agreement.summary();
-    this.notary = agreement.proposal().signed() ? new Notary(agreement) : null;
+    this.notary = agreement.proposal().signed() ? new Notary(agreement, this.agreement) : null;
     this.start = start;
   }
 

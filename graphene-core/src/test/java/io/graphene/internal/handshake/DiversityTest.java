@@ -267,7 +267,7 @@ class DiversityTest {
 
   private static Notary.Batch sign(Agreement signer, String body) {
     BodyDigest digest = new BodyDigest(signer.proposal().suite(), body.getBytes(UTF_8));
-    return new Notary(signer)
+    return new Notary(signer, signer.summary())
         .sign(0, 0, List.of(new Content(1, "echo", Map.of(), 0, digest, null)));
   }
 
