@@ -77,7 +77,7 @@ public final class Main implements Callable<Integer> {
       names = "--time",
       paramLabel = "SECONDS",
       description = "How long each cell is timed (${DEFAULT-VALUE}).")
-  private double time = 1.5;
+  private double time = 1.4;
 
   @Option(names = "--jvm", paramLabel = "OPTION", description = "An option for the measuring JVMs.")
   private List<String> jvmOptions = new ArrayList<>();
@@ -148,15 +148,14 @@ public final class Main implements Callable<Integer> {
     if (pureJava) {
       options.add("-Dgraphene.native=false");
     }
-    Results results = new Results("", List.of(), List.of(), List.of());
+    List<Fork> forks = new ArrayList<>();
     for (Peer peer : cells.stream().map(Cell::peer).distinct().toList()) {
       List<Cell> own = cells.stream().filter(cell -> cell.peer() == peer).toList();
       boolean weigh = memory ? peer.supports(Workload.RECONNECT) : !byHand && named.weighs(peer);
-      Fork fork = new Fork(peer, own, weigh, Math.round(warmUp * 1000), Math.round(time * 1000));
-      results = results.and(fork.run(options));
-      // After each peer, so that a failure loses little.
-      results.write(save);
+      forks.add(new Fork(peer, own, weigh, Math.round(warmUp * 1000), Math.round(time * 1000)));
     }
+    Results results = Fork.runInTurns(forks, options);
+    results.write(save);
     System.err.println("saved " + save);
     return results;
   }

@@ -11,6 +11,7 @@ import java.lang.management.ManagementFactory;
 import org.openjdk.jmh.annotations.AuxCounters;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.BenchmarkMode;
+import org.openjdk.jmh.annotations.Level;
 import org.openjdk.jmh.annotations.Mode;
 import org.openjdk.jmh.annotations.OutputTimeUnit;
 import org.openjdk.jmh.annotations.Param;
@@ -29,6 +30,7 @@ public class CallBenchmark {
 
   private static final long STEP_MILLIS = 250;
   private static final int QUIET_STEPS = 3;
+  private static final int FIRST_TIMED_STEP = 1 << 20;
   private static final double QUIET_SHARE = 0.04;
   private static final CompilationMXBean JIT = ManagementFactory.getCompilationMXBean();
 
@@ -48,6 +50,7 @@ public class CallBenchmark {
   private final ServerThreads threads = new ServerThreads();
   private EchoServer server;
   private Caller caller;
+  private int step;
 
   /** JMH divides an iteration's time by this count. */
   @State(Scope.Thread)
@@ -69,17 +72,25 @@ public class CallBenchmark {
   @Setup
   @Initializer
   public void start() {
+    Turns.take(cell(), 0);
     server = threads.start(() -> peer.start(workload));
-    caller = new Caller(new Cell(peer, workload, size), server, server.address());
+    caller = new Caller(cell(), server, server.address());
     int quiet = 0;
     for (long left = warmUpMillis; left > 0 && quiet < QUIET_STEPS; left -= STEP_MILLIS) {
-      Totals step = new Totals();
+      long compiled = JIT.getTotalCompilationTime();
+      Turns.take(cell(), ++step);
       long end = System.nanoTime() + MILLISECONDS.toNanos(Math.min(left, STEP_MILLIS));
       while (System.nanoTime() - end < 0) {
-        batch(new Calls(), step);
+        batch(new Calls(), new Totals());
       }
-      quiet = step.compilingMillis <= QUIET_SHARE * STEP_MILLIS ? quiet + 1 : 0;
+      quiet = JIT.getTotalCompilationTime() - compiled <= QUIET_SHARE * STEP_MILLIS ? quiet + 1 : 0;
     }
+    step = FIRST_TIMED_STEP;
+  }
+
+  @Setup(Level.Iteration)
+  public void awaitTurn() {
+    Turns.take(cell(), ++step);
   }
 
   @Benchmark
@@ -103,6 +114,10 @@ public class CallBenchmark {
       caller.close();
       server.close();
     }
+  }
+
+  private Cell cell() {
+    return new Cell(peer, workload, size);
   }
 
   /** Tells the null checker that JMH calls this method before any other. */

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.graphene.benchmarks.harness.Child;
 import io.graphene.benchmarks.harness.Machine;
+import io.graphene.benchmarks.harness.Scratch;
 import io.graphene.benchmarks.harness.Table;
 import io.graphene.benchmarks.peers.Peer;
 import io.graphene.internal.json.Json;
@@ -13,7 +14,9 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeoutException;
 import java.util.function.ToDoubleFunction;
 import org.openjdk.jmh.results.IterationResult;
@@ -33,12 +36,13 @@ import org.openjdk.jmh.runner.options.VerboseMode;
  * @param millis how long each cell is timed
  */
 public record Fork(Peer peer, List<Cell> cells, boolean memory, long warmUpMillis, long millis) {
-  private static final int ITERATIONS = 7;
+  private static final int ITERATIONS = 15;
 
   /** Runs in the new JVM, with a file that holds a fork, and is to hold its results. */
   public static void main(String[] arguments) {
     try {
       Fork fork = Json.read(Files.readAllBytes(Path.of(arguments[0])), Fork.class, "the fork");
+      Turns.join();
       fork.measure().write(Path.of(arguments[0]));
       System.exit(0);
     } catch (IOException
@@ -51,19 +55,28 @@ public record Fork(Peer peer, List<Cell> cells, boolean memory, long warmUpMilli
     }
   }
 
-  /** Measures in a new JVM, which has these options as well as its usual ones. */
-  public Results run(List<String> moreOptions) throws IOException, InterruptedException {
-    List<String> options = new ArrayList<>(Child.MEASURING);
-    options.add("-Djmh.ignoreLock=true");
-    options.addAll(peer.jvmOptions());
-    options.addAll(moreOptions);
-    Duration limit = Duration.ofMillis(cells.size() * (warmUpMillis + millis)).plusMinutes(5);
-    Path file = Files.write(Files.createTempFile("graphene-benchmark", ".json"), Json.write(this));
-    try (Child child = Child.java(options, Fork.class, file.toString())) {
-      System.err.print(child.awaitSuccess(limit));
-      return Results.read(file);
+  /** Measures each fork in a new JVM, which has these options as well as its usual ones. */
+  public static Results runInTurns(List<Fork> forks, List<String> moreOptions)
+      throws IOException, InterruptedException {
+    Map<Path, Child> children = new LinkedHashMap<>();
+    try (Scratch scratch = new Scratch()) {
+      for (Fork fork : forks) {
+        Path file = Files.write(scratch.path().resolve(fork.peer + ".json"), Json.write(fork));
+        List<String> options = new ArrayList<>(Child.MEASURING);
+        options.add("-Djmh.ignoreLock=true");
+        options.addAll(fork.peer.jvmOptions());
+        options.addAll(moreOptions);
+        children.put(file, Child.java(options, Fork.class, file.toString()));
+      }
+      Turns.give(children.values().stream().map(Child::awaitListening).toList());
+      Results results = new Results("", List.of(), List.of(), List.of());
+      for (Map.Entry<Path, Child> each : children.entrySet()) {
+        each.getValue().awaitSuccess(Duration.ofMinutes(5));
+        results = results.and(Results.read(each.getKey()));
+      }
+      return results;
     } finally {
-      Files.delete(file);
+      children.values().forEach(Child::close);
     }
   }
 
@@ -71,14 +84,15 @@ public record Fork(Peer peer, List<Cell> cells, boolean memory, long warmUpMilli
   Results measure() throws IOException, InterruptedException, RunnerException, TimeoutException {
     List<Collection<IterationResult>> timed = new ArrayList<>();
     for (int i = 0; i < cells.size(); i++) {
-      long start = System.nanoTime();
+
       timed.add(time(cells.get(i), warmUp(i)));
       System.err.printf(
-          "%-46s %8s us a call, measured in %.1f s%n",
-          cells.get(i),
-          Table.number(sortedMicros(timed.get(i))[ITERATIONS / 2]),
-          (System.nanoTime() - start) / 1e9);
+          "%-46s %8s us a call%n",
+          cells.get(i), Table.number(sortedMicros(timed.get(i))[ITERATIONS / 2]));
     }
+    List<Primitives> primitives =
+        peer == Peer.PLAINTEXT ? List.of(Primitives.measure()) : List.of();
+    Turns.leave();
     // These come last, since the relay's code and its odd reads would disturb the JIT.
     List<Results.Timing> timings = new ArrayList<>();
     for (int i = 0; i < cells.size(); i++) {
@@ -88,7 +102,7 @@ public record Fork(Peer peer, List<Cell> cells, boolean memory, long warmUpMilli
         Machine.describe(),
         timings,
         memory ? List.of(Footprint.memory(peer)) : List.of(),
-        peer == Peer.PLAINTEXT ? List.of(Primitives.measure()) : List.of());
+        primitives);
   }
 
   /** Returns a cell's longest warm-up, which is shorter the more of its code is already hot. */
@@ -114,7 +128,7 @@ public record Fork(Peer peer, List<Cell> cells, boolean memory, long warmUpMilli
             .warmupTime(TimeValue.milliseconds(millis / ITERATIONS))
             .measurementIterations(ITERATIONS)
             .measurementTime(TimeValue.milliseconds(millis / ITERATIONS))
-            .syncIterations(false)
+            .timeout(TimeValue.hours(1))
             .shouldFailOnError(true)
             .verbosity(VerboseMode.SILENT)
             .build();
@@ -130,7 +144,7 @@ public record Fork(Peer peer, List<Cell> cells, boolean memory, long warmUpMilli
     return new Results.Timing(
         cell,
         median,
-        (micros[ITERATIONS - 2] - micros[1]) / 2 / median,
+        (micros[ITERATIONS - 1 - ITERATIONS / 4] - micros[ITERATIONS / 4]) / 2 / median,
         total(iterations, "serverNanos") / 1000 / calls,
         total(iterations, "serverBytes") / calls,
         wireBytes,

@@ -22,7 +22,7 @@ public record Results(
    * One cell's figures, each for one call.
    *
    * @param micros the median of the iterations' means
-   * @param spread half of the range of the iterations, less the two extremes, over the median
+   * @param spread half of the iterations' interquartile range, over the median
    * @param serverMicros CPU time on the server's threads
    * @param serverAllocated bytes of heap that those threads allocated
    * @param wireBytes TCP payload in both directions

@@ -44,7 +44,9 @@ class PeersTest {
   void jmhReportsEveryFigureOfACell() throws Exception {
     Cell cell = new Cell(Peer.PLAINTEXT, Workload.OPEN, 100_000);
 
-    Results results = new Fork(cell.peer(), List.of(cell), false, 0, 7).run(List.of("-Xms32m"));
+    Results results =
+        Fork.runInTurns(
+            List.of(new Fork(cell.peer(), List.of(cell), false, 0, 15)), List.of("-Xms32m"));
 
     Results.Timing timing = results.timingOf(cell).orElseThrow();
     assertThat(timing.micros()).isPositive();
