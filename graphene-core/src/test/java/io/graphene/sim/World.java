@@ -229,6 +229,10 @@ public final class World {
       host = net.serve(number, engine);
     }
 
+    public List<Connection> connections() {
+      return List.copyOf(accepted.values());
+    }
+
     /** Kills it, and starts another in its place after a while. Its peers may hear nothing. */
     public void crash(boolean silently, long downtime) {
       host.kill();

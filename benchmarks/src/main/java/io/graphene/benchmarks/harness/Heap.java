@@ -17,6 +17,9 @@ public final class Heap {
 
   /** Collects until the heap stops changing, since cleaners and closing channels lag. */
   public static long live() throws InterruptedException {
+    // Corretto lets go of collected keys once a second.
+    System.gc();
+    Thread.sleep(1200);
     long previous = 0;
     for (int attempt = 0; attempt < 50; attempt++) {
       Thread.sleep(120);

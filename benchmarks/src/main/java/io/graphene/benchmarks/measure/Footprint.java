@@ -87,9 +87,12 @@ final class Footprint {
     }
   }
 
-  /** Waits first, if the peer's sessions shrink once they have been idle for a while. */
+  /**
+   * Waits first, if the peer's sessions and connections shrink once they have been idle for a
+   * while.
+   */
   private static long idleHeap(Peer peer) throws InterruptedException {
-    if (peer == Peer.GRAPHENE || peer == Peer.GRAPHENE_PAPER) {
+    if (peer.isGraphene()) {
       Thread.sleep(Heap.UNTIL_IDLE.toMillis());
     }
     return Heap.live();

@@ -17,9 +17,12 @@ public final class Aead implements AutoCloseable {
   public static final int TAG = 16;
 
   private final Ciphers.Engine engine;
+  private final Secret material;
   private final Secret key;
 
-  /** Copies the first bytes of {@code material}, as many as the cipher takes. */
+  /**
+   * Takes ownership of {@code material}, and uses as many of its first bytes as the cipher takes.
+   */
   public Aead(Encryption encryption, Secret material) {
     this(encryption, material, false);
   }
@@ -35,7 +38,13 @@ public final class Aead implements AutoCloseable {
           case AES_256_GCM, CHACHA20_POLY1305, CAMELLIA_256_EAX, SERPENT_256_CCM -> 32;
         };
     this.engine = Ciphers.engine(encryption, diverse);
-    this.key = material.part(0, size);
+    this.material = material;
+    this.key = material.expose().length == size ? material : material.part(0, size);
+  }
+
+  /** Returns what it was made from, to derive the next key. */
+  public Secret material() {
+    return material;
   }
 
   /** Encrypts into {@code out} at {@code position}, and returns the ciphertext and tag. */
@@ -67,6 +76,7 @@ public final class Aead implements AutoCloseable {
 
   @Override
   public void close() {
+    material.close();
     key.close();
   }
 

@@ -41,7 +41,7 @@ final class ClientEstablished extends Established {
   private long usedAt;
 
   ClientEstablished(ClientConnection connection, Outbox.Keys keys) {
-    super(connection, keys.session(), connection.engine.budget);
+    super(connection, keys.session(), connection.engine.budget, connection.driver.now());
     connection.records.sealWith(keys);
     this.connection = connection;
     this.engine = connection.engine;

@@ -18,15 +18,10 @@ abstract class Established implements State {
   final Streams streams;
   private final Connection connection;
 
-  Established(Connection connection, Session session, Budget budget) {
+  Established(Connection connection, Session session, Budget budget, long sentAt) {
     this.connection = connection;
     this.outbox =
-        new Outbox(
-            connection.link,
-            connection.records,
-            connection::offload,
-            session,
-            connection.driver.now());
+        new Outbox(connection.link, connection.records, connection::offload, session, sentAt);
     this.inbox = new Inbox(session);
     this.streams = new Streams(outbox, budget);
   }

@@ -40,6 +40,7 @@ final class InstanceCalls {
 
   final InstanceConnection connection;
   final SuiteSpec suite;
+  final Ranges numbersUsed;
   private final InstanceEngine engine;
   private final InstanceEstablished established;
   private final Map<Long, Entry> open = new HashMap<>();
@@ -47,10 +48,11 @@ final class InstanceCalls {
 
   // Bytes of responses that wait to be written. Handlers add to it from their own threads.
   private final AtomicLong backlog = new AtomicLong();
-  private final Ranges numbersUsed = new Ranges();
 
-  InstanceCalls(InstanceConnection connection, InstanceEstablished established) {
+  InstanceCalls(
+      InstanceConnection connection, InstanceEstablished established, Ranges numbersUsed) {
     this.connection = connection;
+    this.numbersUsed = numbersUsed;
     this.engine = connection.engine;
     this.established = established;
     this.suite = established.inbox.session().suite();
@@ -58,6 +60,10 @@ final class InstanceCalls {
 
   boolean isEmpty() {
     return open.isEmpty();
+  }
+
+  boolean hasParked() {
+    return !parked.isEmpty();
   }
 
   void receive(Frame.Call head) {

@@ -7,6 +7,7 @@ import io.graphene.internal.handshake.Responder;
 import io.graphene.internal.log.ThrottledLog;
 import io.graphene.internal.mux.Link;
 import io.graphene.internal.mux.Outbox;
+import io.graphene.internal.mux.Ranges;
 import io.graphene.internal.session.ConnectionKeys;
 import io.graphene.internal.session.InstanceSession;
 import io.graphene.internal.session.SessionTable;
@@ -35,7 +36,7 @@ public final class InstanceConnection extends Connection implements InstanceSess
 
   /** Returns whether the client has proved who it is. */
   public boolean isAuthenticated() {
-    return state() instanceof InstanceEstablished;
+    return state() instanceof InstanceEstablished || state() instanceof InstanceResting;
   }
 
   @Override
@@ -119,7 +120,8 @@ public final class InstanceConnection extends Connection implements InstanceSess
   }
 
   private InstanceEstablished establish(InstanceSession session) {
-    InstanceEstablished established = new InstanceEstablished(this, session);
+    InstanceEstablished established =
+        new InstanceEstablished(this, session, new Ranges(), driver.now());
     become(established);
     // A revocation overrides the lease, so nothing is read before this check.
     established.checkSession(driver.now());

@@ -7,6 +7,7 @@ import io.graphene.internal.handshake.Responder;
 import io.graphene.internal.handshake.Terms;
 import io.graphene.internal.mux.Budget;
 import io.graphene.internal.mux.Link;
+import io.graphene.internal.session.InstanceSession;
 import io.graphene.internal.session.SessionTable;
 import io.graphene.internal.trust.KeyDirectory;
 import io.graphene.internal.wire.Health;
@@ -105,5 +106,14 @@ public final class InstanceEngine {
 
   Message.Exp expired() {
     return new Message.Exp(route, health());
+  }
+
+  /** Throws if a session may no longer be used. */
+  void checkStanding(InstanceSession session, long now) {
+    session.checkStanding(directory);
+    settings.admission().checkName(session.peer(), session.agreement().proposal());
+    if (session.timeLeft(now) <= 0) {
+      throw new GrapheneException(Reason.SESSION_EXPIRED, "the session ended without renewal");
+    }
   }
 }

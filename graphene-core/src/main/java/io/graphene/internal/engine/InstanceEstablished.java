@@ -7,6 +7,7 @@ import io.graphene.Reason;
 import io.graphene.internal.handshake.Agreement;
 import io.graphene.internal.handshake.Responder;
 import io.graphene.internal.mux.Outbox;
+import io.graphene.internal.mux.Ranges;
 import io.graphene.internal.session.InstanceSession;
 import io.graphene.internal.wire.Frame;
 import io.graphene.internal.wire.Message;
@@ -42,11 +43,12 @@ final class InstanceEstablished extends Established {
     record Confirming(InstanceSession.Unconfirmed next) implements Renewal {}
   }
 
-  InstanceEstablished(InstanceConnection connection, InstanceSession session) {
-    super(connection, session, connection.engine.budget);
+  InstanceEstablished(
+      InstanceConnection connection, InstanceSession session, Ranges numbersUsed, long sentAt) {
+    super(connection, session, connection.engine.budget, sentAt);
     this.connection = connection;
     this.engine = connection.engine;
-    this.calls = new InstanceCalls(connection, this);
+    this.calls = new InstanceCalls(connection, this, numbersUsed);
     this.session = session;
     this.sweptAt = connection.driver.now();
   }
@@ -119,24 +121,25 @@ final class InstanceEstablished extends Established {
       pong();
     }
     calls.expire(now);
-    if (calls.isEmpty() && !session.isLeased(now)) {
-      session.rest();
-    }
+
     if (now - sweptAt > Limits.CLIENT_SILENCE) {
       sweptAt = now;
       Refusal why = new Refusal(Reason.DEADLINE_EXCEEDED, "the request's body stopped arriving");
       inbox.stalled().forEach(number -> calls.cancel(number, why));
+    }
+    if (calls.isEmpty() && !session.isLeased(now)) {
+      session.rest();
+      if (holdsNothing()) {
+        connection.become(
+            new InstanceResting(connection, session, calls.numbersUsed, outbox.sentAt()));
+      }
     }
   }
 
   /** Ends the connection if its session is over, and asks the client to move during a drain. */
   void checkSession(long now) {
     endSession = true;
-    session.checkStanding(engine.directory);
-    engine.settings.admission().checkName(session.peer(), session.agreement().proposal());
-    if (session.timeLeft(now) <= 0) {
-      throw new GrapheneException(Reason.SESSION_EXPIRED, "the session ended without renewal");
-    }
+    engine.checkStanding(session, now);
     endSession = false;
     if (engine.sessions.isDraining() && !toldToDrain) {
       toldToDrain = true;
@@ -165,6 +168,17 @@ final class InstanceEstablished extends Established {
       confirming.next().keys().fromInstance().close();
       confirming.next().session().erase();
     }
+  }
+
+  /** Over datagrams, the window may still count a body that has not been acknowledged. */
+  private boolean holdsNothing() {
+    return connection.records.keepsOrder()
+        && streams.isEmpty()
+        && !outbox.hasWork()
+        && renewal == Renewal.Idle.NONE
+        && finish == null
+        && !toldToDrain
+        && !calls.hasParked();
   }
 
   private @Nullable Frame closeIfFinished() {

@@ -62,11 +62,10 @@ final class NoiseNk implements AutoCloseable {
     ephemeral = senderEphemeral;
     mixHash(senderEphemeral);
     try (shared;
-        Secret output = Hash.BLAKE2B.hkdf(chain.expose(), shared, NO_INFO, 2 * HASH);
-        Secret material = output.part(HASH, KEY)) {
+        Secret output = Hash.BLAKE2B.hkdf(chain.expose(), shared, NO_INFO, 2 * HASH)) {
       close();
       chain = output.part(0, HASH);
-      key = new Aead(Suite.Encryption.AES_256_GCM, material);
+      key = new Aead(Suite.Encryption.AES_256_GCM, output.part(HASH, KEY));
     }
   }
 

@@ -8,7 +8,6 @@ import io.graphene.internal.wire.MessageType;
 import io.graphene.internal.wire.Slice;
 import io.graphene.internal.wire.Writer;
 import java.util.Arrays;
-import java.util.List;
 
 /**
  * Seals or opens one direction of one connection, through every layer of the suite. It owns the
@@ -28,18 +27,16 @@ public final class RecordCipher implements AutoCloseable {
       ThreadLocal.withInitial(RecordCipher::buffers);
 
   private final SuiteSpec suite;
-  private final List<SuiteSpec.Layer> layers;
-  private final Secret[] keys;
+
   private final Aead[] ciphers;
   private long counter;
 
   /** Takes ownership of one key for each layer. */
   RecordCipher(SuiteSpec suite, Secret[] keys) {
     this.suite = suite;
-    this.layers = suite.layers();
-    this.keys = keys;
+
     this.ciphers = new Aead[keys.length];
-    Arrays.setAll(ciphers, this::cipherOf);
+    Arrays.setAll(ciphers, layer -> cipherOf(layer, keys[layer]));
   }
 
   /** Returns a whole REQ or RES, header and all. */
@@ -90,7 +87,7 @@ public final class RecordCipher implements AutoCloseable {
 
   /** Returns a cipher with the keys of the next span of records, only for opening. */
   RecordCipher successor() {
-    Secret[] next = new Secret[keys.length];
+    Secret[] next = new Secret[ciphers.length];
     Arrays.setAll(next, this::nextKey);
     return new RecordCipher(suite, next);
   }
@@ -102,9 +99,8 @@ public final class RecordCipher implements AutoCloseable {
 
   @Override
   public void close() {
-    for (int i = 0; i < keys.length; i++) {
-      keys[i].close();
-      ciphers[i].close();
+    for (Aead cipher : ciphers) {
+      cipher.close();
     }
   }
 
@@ -112,22 +108,20 @@ public final class RecordCipher implements AutoCloseable {
     if (++counter % RECORDS_PER_KEY != 0) {
       return;
     }
-    for (int i = 0; i < keys.length; i++) {
+    for (int i = 0; i < ciphers.length; i++) {
       Secret next = nextKey(i);
-      keys[i].close();
       ciphers[i].close();
-      keys[i] = next;
-      ciphers[i] = cipherOf(i);
+      ciphers[i] = cipherOf(i, next);
     }
   }
 
-  private Aead cipherOf(int layer) {
-    return new Aead(layers.get(layer).encryption(), keys[layer], suite.isDiverse());
+  private Aead cipherOf(int layer, Secret key) {
+    return new Aead(suite.layers().get(layer).encryption(), key, suite.isDiverse());
   }
 
   private Secret nextKey(int layer) {
     Writer label = Writer.labelled("graphene next key");
-    try (Secret output = layers.get(layer).hash().prf(keys[layer], label)) {
+    try (Secret output = suite.layers().get(layer).hash().prf(ciphers[layer].material(), label)) {
       return output.part(0, KEY);
     }
   }

@@ -8,11 +8,11 @@ import io.graphene.internal.crypto.Secret;
 import io.graphene.internal.wire.Message;
 import io.graphene.internal.wire.Slice;
 import io.graphene.internal.wire.Writer;
+import io.netty.util.collection.LongObjectHashMap;
+import io.netty.util.collection.LongObjectMap;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -25,7 +25,8 @@ public final class SessionTable {
   private static final int REST_BATCH = 128;
 
   private final int capacity;
-  private final Map<Long, InstanceSession> byHandle = new HashMap<>();
+  // A third of a HashMap's size. Handles are pseudorandom, so they need no hashing.
+  private final LongObjectMap<InstanceSession> byHandle = new LongObjectHashMap<>(64, 0.75f);
 
   // Sessions with no connection, the longest idle first.
   private final Set<InstanceSession> idle = new LinkedHashSet<>();

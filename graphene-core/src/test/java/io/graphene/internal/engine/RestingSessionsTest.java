@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.graphene.ConnectionPolicy;
+import io.graphene.Reason;
 import io.graphene.Receipt;
 import io.graphene.Response;
 import io.graphene.Suite;
@@ -46,6 +47,34 @@ class RestingSessionsTest {
   }
 
   @Test
+  void aRestingConnectionEndsWithItsSessionOnRevocation() {
+    World world = restingWorld();
+    world.instanceKeys.revoke(world.clientKeys.keyId());
+    world.time.pass(Duration.ofMillis(600));
+    assertThat(world.endings).containsExactly(Reason.REVOKED);
+    assertThat(world.instance().sessions().size()).isZero();
+  }
+
+  @Test
+  void aRestingConnectionIsToldOfADrain() {
+    World world = restingWorld();
+    world.instance().drain();
+    world.time.pass(Duration.ofSeconds(1));
+    assertThat(world.instance().isQuiet(world.time.now())).isTrue();
+  }
+
+  @Test
+  void aRestingConnectionNoticesSilence() {
+    World world = restingWorld();
+    world.reachable = false;
+    world.lastWire().forget();
+    world.time.pass(Duration.ofSeconds(40));
+    assertThat(world.endings).isEmpty();
+    world.time.pass(Duration.ofSeconds(5));
+    assertThat(world.endings).containsExactly(Reason.CONNECTION_LOST);
+  }
+
+  @Test
   void aRestingSessionThatIsForgottenErasesItsSigningKeys() {
     World world = new World();
     Initiator initiator =
@@ -64,5 +93,17 @@ class RestingSessionsTest {
     table.clear();
 
     assertThatThrownBy(() -> session.notary().sign(0, 0, List.of())).hasMessageContaining("erased");
+  }
+
+  /** Returns a world whose one connection is resting, between two of its client's PINGs. */
+  private static World restingWorld() {
+    World world = new World();
+    world.client().call("first");
+    world.time.pass(SessionTable.LEASE.plusSeconds(3));
+    assertThat(world.instance(0).connections())
+        .singleElement()
+        .satisfies(
+            connection -> assertThat(connection.state()).isInstanceOf(InstanceResting.class));
+    return world;
   }
 }

@@ -55,8 +55,6 @@ public final class Vault {
   // Each salt gives a key that seals one message, so the nonce can be fixed.
   private Aead keyFor(String place, byte[] salt) {
     byte[] info = Writer.labelled("graphene vault").text(place).toArray();
-    try (Secret material = Hash.BLAKE2B.hkdf(salt, master, info, KEY_SIZE)) {
-      return new Aead(Suite.Encryption.AES_256_GCM, material);
-    }
+    return new Aead(Suite.Encryption.AES_256_GCM, Hash.BLAKE2B.hkdf(salt, master, info, KEY_SIZE));
   }
 }
