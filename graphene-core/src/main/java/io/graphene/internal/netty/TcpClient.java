@@ -18,25 +18,24 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
 /** Runs one {@link ClientEngine} on one event loop, over TCP. */
 public final class TcpClient extends LoopClient {
   private static final int CONNECT_SECONDS = 3;
 
-  private static final long SPENT_SOCKET_WAIT = MILLISECONDS.toNanos(50);
+  private static final long SPARE_SOCKET_WAIT = MILLISECONDS.toNanos(50);
 
   private final Bootstrap bootstrap;
   private final Set<Channel> sockets = new HashSet<>();
+  private final SpareSockets spares = new SpareSockets();
   private boolean closing;
-  private @Nullable Channel spent;
 
   /** Creates a client on one of the shared loops. It connects when it has its first call. */
   public TcpClient(
       Party party, ClientSettings settings, List<Address> addresses, Resolver resolver) {
     super(party, settings, addresses, resolver);
     this.bootstrap =
-        Transport.client(loop())
+        Transport.client(loop(), spares)
             .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, CONNECT_SECONDS * 1000);
   }
 
@@ -62,21 +61,14 @@ public final class TcpClient extends LoopClient {
   @Override
   List<Channel> windDown() {
     closing = true;
-    closeSpent();
+    spares.release();
     return List.copyOf(sockets);
   }
 
   @Override
   void wake() {
-    closeSpent();
+    spares.release();
     super.wake();
-  }
-
-  private void closeSpent() {
-    if (spent != null) {
-      var unused = spent.close();
-      spent = null;
-    }
   }
 
   private void dial(
@@ -105,10 +97,6 @@ public final class TcpClient extends LoopClient {
     return "cannot connect: " + why + "; check the address, and that the service is running";
   }
 
-  /**
-   * Closing a socket costs a quarter of a reconnecting call. So a spent one is kept for a moment,
-   * and closed while the next call is with the instance.
-   */
   private final class Dialled extends ChannelLink {
     Dialled(Address address) {
       super(TcpClient.this, address);
@@ -116,22 +104,19 @@ public final class TcpClient extends LoopClient {
 
     @Override
     void hangUp(Channel socket) {
-      closeSpent();
-      spent = socket;
       if (closing || !socket.isActive()) {
-        closeSpent();
-        return;
+        super.hangUp(socket);
+      } else {
+        spares.keep(socket);
+        wakeAt(now() + SPARE_SOCKET_WAIT);
       }
-      // Otherwise Netty closes it as soon as the instance's FIN arrives.
-      socket.config().setOption(ChannelOption.ALLOW_HALF_CLOSURE, true);
-      wakeAt(now() + SPENT_SOCKET_WAIT);
     }
 
     @Override
     void flush() {
       super.flush();
-      if (!isClosed()) {
-        closeSpent();
+      if (!isClosed() && !closing) {
+        spares.renew();
       }
     }
   }

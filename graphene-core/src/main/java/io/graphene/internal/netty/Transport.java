@@ -78,9 +78,17 @@ public final class Transport {
         BriefPolling.around(EPOLL ? HalfOpenEpoll.newFactory() : NioIoHandler.newFactory()));
   }
 
+  /** Returns a TCP socket that is not yet on any loop. */
+  static Channel newSocket() {
+    return EPOLL ? new EpollSocketChannel() : new NioSocketChannel();
+  }
+
   /** Returns a bootstrap for outgoing connections, whose owner must time them out. */
   public static Bootstrap client(EventLoopGroup group) {
-    ChannelFactory<Channel> factory = EPOLL ? EpollSocketChannel::new : NioSocketChannel::new;
+    return client(group, Transport::newSocket);
+  }
+
+  static Bootstrap client(EventLoopGroup group, ChannelFactory<Channel> factory) {
     return new Bootstrap()
         .group(group)
         .channelFactory(factory)
