@@ -12,14 +12,19 @@ import org.jspecify.annotations.Nullable;
  * most, until {@link #release}.
  */
 final class SpareSockets implements ChannelFactory<Channel> {
+  private final ChannelFactory<Channel> maker;
   private @Nullable Channel spent;
   private @Nullable Channel fresh;
+
+  SpareSockets(ChannelFactory<Channel> maker) {
+    this.maker = maker;
+  }
 
   @Override
   public Channel newChannel() {
     Channel ready = fresh;
     fresh = null;
-    return ready == null ? Transport.newSocket() : ready;
+    return ready == null ? maker.newChannel() : ready;
   }
 
   /** Keeps a socket that has nothing more to carry. */
@@ -34,7 +39,7 @@ final class SpareSockets implements ChannelFactory<Channel> {
   void renew() {
     if (closeSpent() && fresh == null) {
       try {
-        fresh = Transport.newSocket();
+        fresh = maker.newChannel();
       } catch (ChannelException noDescriptorLeft) {
         // The next connection tries again, and reports it.
       }

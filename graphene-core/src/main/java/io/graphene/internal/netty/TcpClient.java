@@ -27,7 +27,7 @@ public final class TcpClient extends LoopClient {
 
   private final Bootstrap bootstrap;
   private final Set<Channel> sockets = new HashSet<>();
-  private final SpareSockets spares = new SpareSockets();
+  private final SpareSockets spares = new SpareSockets(Transport::newSocket);
   private boolean closing;
 
   /** Creates a client on one of the shared loops. It connects when it has its first call. */
