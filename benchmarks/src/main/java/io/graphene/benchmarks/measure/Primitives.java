@@ -23,23 +23,37 @@ import java.util.function.Supplier;
  *
  * @param agree X25519
  * @param kem ML-KEM-768's encapsulation and decapsulation together
+ * @param record AES-256-GCM, for a record of 100 bytes
  * @param seal AES-256-GCM, for 1 MB in records of 64 KiB
  * @param hash SHA-256, for 1 MB in chunks of 64 KiB
  * @param block Blake2b, for one block of 128 bytes
  */
 public record Primitives(
-    double sign, double verify, double agree, double kem, double seal, double hash, double block) {
+    double sign,
+    double verify,
+    double agree,
+    double kem,
+    double record,
+    double seal,
+    double hash,
+    double block) {
   private static final int CHUNK = 64 * 1024;
   private static final int CHUNKS = Cell.MB / CHUNK;
 
   /** The blocks in one small message's body digest, salt, statement and share of a Merkle tree. */
-  private static final double BLOCKS = 5.5;
+  private static final double BLOCKS = 4.5;
+
+  /**
+   * The blocks for one side of a handshake: two passes over each of PUB and ACK, and four HKDFs.
+   */
+  private static final int HANDSHAKE_BLOCKS = 4 * 11 + 4 * 10;
 
   private static final int ROUNDS = 15;
   private static final long ROUND = MILLISECONDS.toNanos(50);
 
   static Primitives measure() {
     byte[] small = new byte[100];
+    byte[] header = new byte[4];
     Slice chunk = Slice.of(new byte[CHUNK]);
     byte[] out = new byte[CHUNK + Aead.TAG];
     SigningKey key = SigningKey.generate(Suite.Signing.ED25519);
@@ -57,7 +71,8 @@ public record Primitives(
                   share.agree(
                       KeyExchanges.answer(Suite.KeyExchange.ML_KEM_768, share.publicValue())
                           .publicValue())),
-          CHUNKS * best(() -> cipher.seal(nonce.incrementAndGet(), small, chunk, out, 0)),
+          best(() -> cipher.seal(nonce.incrementAndGet(), header, Slice.of(small), out, 0)),
+          CHUNKS * best(() -> cipher.seal(nonce.incrementAndGet(), header, chunk, out, 0)),
           CHUNKS * best(() -> Hash.SHA_256.digest(chunk)),
           best(() -> Hash.BLAKE2B.digest(chunk)) / (CHUNK / 128.0));
     }
@@ -71,11 +86,15 @@ public record Primitives(
     double signatures = 2 * (sign + verify);
     double statements = 4 * BLOCKS * block;
     int inFlight = cell.workload().inFlight();
+    // With many in flight the sides work at once, which takes two batches.
     double proof =
-        inFlight == 1 ? signatures + statements : (signatures / inFlight + statements) / 2;
+        inFlight == 1 ? signatures + statements : (2 * signatures / inFlight + statements) / 2;
     // Keys are made ahead of time, so they count for nothing.
-    double handshake = cell.workload() == Workload.FIRST ? 4 * agree + kem + signatures : 0;
-    return bodies + (signed ? proof : 0) + handshake;
+    double handshake =
+        cell.workload() == Workload.FIRST
+            ? 4 * agree + kem + signatures + 2 * HANDSHAKE_BLOCKS * block
+            : 0;
+    return 4 * record / inFlight + bodies + (signed ? proof : 0) + handshake;
   }
 
   /** Returns the mean of the best round, which leaves out the JIT's warm-up and other noise. */

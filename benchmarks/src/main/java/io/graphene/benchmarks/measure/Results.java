@@ -16,7 +16,7 @@ public record Results(
     List<Timing> timings,
     List<Memory> memory,
     List<Primitives> primitives) {
-  private static final int VERSION = 2;
+  private static final int VERSION = 3;
 
   /**
    * One cell's figures, each for one call.

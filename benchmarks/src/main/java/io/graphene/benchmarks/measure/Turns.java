@@ -42,6 +42,7 @@ final class Turns {
   }
 
   /** Ends this JVM's turn, and waits until the other peers have caught up with a step of a cell. */
+  @SuppressWarnings("EnumOrdinal") // Every JVM runs the same build.
   static void take(Cell cell, int step) {
     take((long) cell.workload().ordinal() << 56 | (long) cell.size() << 24 | step);
   }

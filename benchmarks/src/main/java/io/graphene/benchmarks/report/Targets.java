@@ -43,7 +43,8 @@ public final class Targets {
     return SPEEDS.stream()
         .flatMap(
             speed ->
-                Stream.concat(Stream.of(speed.ours(), bare(speed.ours())), speed.rivals().stream()))
+                Stream.of(List.of(speed.ours()), bare(speed.ours()), speed.rivals())
+                    .flatMap(List::stream))
         .distinct()
         .toList();
   }
@@ -126,6 +127,7 @@ public final class Targets {
           .row("Ed25519, verify", each.verify())
           .row("X25519, agree", each.agree())
           .row("ML-KEM-768, encapsulate and decapsulate", each.kem())
+          .row("AES-256-GCM, 100 B", each.record())
           .row("AES-256-GCM, 1 MB", each.seal())
           .row("SHA-256, 1 MB", each.hash())
           .row("Blake2b, a block of 128 B", each.block());
@@ -135,18 +137,20 @@ public final class Targets {
 
   /** Returns the time of a call that does nothing but use its sockets and its primitives. */
   private static Optional<Double> floor(Results results, Cell ours) {
-    return results
-        .timingOf(bare(ours))
-        .flatMap(
-            plain ->
-                results.primitives().stream()
-                    .findFirst()
-                    .map(each -> plain.micros() + each.along(ours)));
+    List<Timing> plain =
+        bare(ours).stream().flatMap(cell -> results.timingOf(cell).stream()).toList();
+    return results.primitives().stream()
+        .findFirst()
+        .filter(each -> plain.size() == bare(ours).size())
+        .map(each -> plain.stream().mapToDouble(Timing::micros).sum() + each.along(ours));
   }
 
-  private static Cell bare(Cell cell) {
-    return new Cell(
-        Peer.PLAINTEXT, cell.workload() == FIRST ? RECONNECT : cell.workload(), cell.size());
+  /** Returns the plaintext calls that use sockets as a cell does. A handshake is a round trip. */
+  private static List<Cell> bare(Cell cell) {
+    return Cell.product(
+        List.of(Peer.PLAINTEXT),
+        cell.workload() == FIRST ? List.of(RECONNECT, OPEN) : List.of(cell.workload()),
+        List.of(cell.size()));
   }
 
   private static void limit(Table table, String what, double measured, double most) {

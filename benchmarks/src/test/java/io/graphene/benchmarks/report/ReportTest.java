@@ -1,5 +1,7 @@
 package io.graphene.benchmarks.report;
 
+import static io.graphene.benchmarks.peers.Workload.FIRST;
+import static io.graphene.benchmarks.peers.Workload.OPEN;
 import static io.graphene.benchmarks.peers.Workload.RECONNECT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
@@ -10,6 +12,7 @@ import io.graphene.benchmarks.measure.Results;
 import io.graphene.benchmarks.measure.Results.Timing;
 import io.graphene.benchmarks.page.Page;
 import io.graphene.benchmarks.peers.Peer;
+import io.graphene.benchmarks.peers.Workload;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -22,14 +25,14 @@ class ReportTest {
       new Results(
           "a test.",
           List.of(
-              reconnect(Peer.PLAINTEXT, 39, 208),
+              reconnect(Peer.PLAINTEXT, 37, 208),
               reconnect(Peer.JDK_TLS13, 1000, 2000),
               reconnect(Peer.BORINGSSL_HYBRID, 900, 3000),
               reconnect(Peer.BORINGSSL_X25519, 300, 1000),
               reconnect(Peer.GRAPHENE, 200, 1000),
               reconnect(Peer.GRAPHENE_UNSIGNED, 80, 450)),
           List.of(),
-          List.of(new Primitives(10, 15, 30, 40, 0, 0, 0.5)));
+          List.of(new Primitives(10, 15, 30, 40, 1, 0, 0, 0.5)));
 
   @Test
   void aTargetIsJudgedAgainstTheFastestOfItsPeers() {
@@ -41,9 +44,22 @@ class ReportTest {
 
   @Test
   void aFloorIsPlaintextPlusThePrimitivesThatTheCallWaitsFor() {
-    // 39, two signatures made and checked at 25 each, and 22 blocks at 0.5.
+    // 37, two records sealed and opened at 1 each way, two signatures at 25, and 18 blocks at 0.5.
     assertThat(Targets.speed(results).toString())
-        .contains("| 5.00x | met | 10.0x |", "| 4.00x | **missed** | 7.69x |");
+        .contains("| 5.00x | met | 10.0x |", "| 4.00x | **missed** | 7.32x |");
+  }
+
+  @Test
+  void aHandshakeAddsARoundTripToTheFloor() {
+    List<Timing> timings =
+        List.of(
+            reconnect(Peer.PLAINTEXT, 37, 208),
+            timing(Peer.PLAINTEXT, OPEN, 15),
+            timing(Peer.JDK_TLS13, FIRST, 3500),
+            timing(Peer.GRAPHENE_UNSIGNED, FIRST, 700));
+    // 37 + 15, 4 for records, four agreements at 30, 40 for the KEM, 50 to sign, 168 blocks at 0.5.
+    assertThat(Targets.speed(new Results("", timings, List.of(), results.primitives())).toString())
+        .contains("| 5.00x | 6.00x | **missed** | 10.0x |");
   }
 
   @Test
@@ -77,6 +93,10 @@ class ReportTest {
     assertThatIOException().isThrownBy(() -> new Page(file, "b").replace("text"));
     assertThatIOException().isThrownBy(() -> new Page(file, "a").replace("\n"));
     assertThat(Files.readString(file)).isEqualTo(page.formatted("\n\nnew $1\n\n"));
+  }
+
+  private static Timing timing(Peer peer, Workload workload, double micros) {
+    return new Timing(new Cell(peer, workload, 100), micros, 0, 0, 0, 0, 0);
   }
 
   private static Timing reconnect(Peer peer, double micros, double wireBytes) {
