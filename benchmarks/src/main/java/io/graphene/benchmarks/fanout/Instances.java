@@ -2,10 +2,9 @@ package io.graphene.benchmarks.fanout;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.graphene.Identity;
 import io.graphene.Response;
 import io.graphene.Suite;
-import io.graphene.TrustAnchor;
+import io.graphene.benchmarks.harness.Ends;
 import io.graphene.benchmarks.harness.Pki;
 import io.graphene.benchmarks.peers.EchoServer;
 import io.graphene.benchmarks.peers.Peer;
@@ -17,18 +16,12 @@ import java.security.GeneralSecurityException;
 
 /** The other process: one Graphene instance and one TLS server, which stand for all n. */
 public final class Instances {
-  static final String HOST = "127.0.0.1";
-  static final String NAME = "bench/worker";
 
   private Instances() {}
 
   /** Writes the keys that both processes read into a folder. */
   static void makeKeys(Path folder) throws IOException, GeneralSecurityException {
-    Identity controller = Identity.generate("bench/controller");
-    Identity worker = Identity.generate(NAME);
-    controller.save(folder.resolve("controller"));
-    worker.save(folder.resolve("worker"));
-    TrustAnchor.savePins(folder.resolve("pins.json"), controller, worker);
+    Ends.makeKeys(folder);
     Pki.generate().writeTo(folder);
   }
 
@@ -42,12 +35,8 @@ public final class Instances {
   public static void main(String[] arguments) throws IOException {
     Path folder = Path.of(arguments[0]);
     GrapheneServer server =
-        GrapheneServer.builder(Identity.load(folder.resolve("worker")))
-            .host(HOST)
-            .port(0)
-            .pinnedKeys(TrustAnchor.load(folder.resolve("pins.json")))
-            .allow("bench/controller")
-            .suite(Suite.DEFAULT)
+        Ends.load(folder, Suite.DEFAULT)
+            .server()
             .suite(Suite.PAPER)
             .permitUnsigned()
             .handleAsync("echo", request -> completedFuture(Response.of(request.body())))

@@ -4,10 +4,9 @@ import static java.util.Collections.nCopies;
 
 import com.sun.management.OperatingSystemMXBean;
 import io.graphene.ConnectionPolicy;
-import io.graphene.Identity;
 import io.graphene.Suite;
-import io.graphene.TrustAnchor;
 import io.graphene.benchmarks.harness.Child;
+import io.graphene.benchmarks.harness.Ends;
 import io.graphene.benchmarks.harness.Machine;
 import io.graphene.benchmarks.harness.Scratch;
 import io.graphene.benchmarks.harness.Table;
@@ -135,17 +134,12 @@ public final class Main implements Callable<Integer> {
       return Controller.inLanes(nCopies(Controller.IN_FLIGHT, tls::call));
     }
     boolean paper = way == Way.PAPER_FAN_OUT || way == Way.PAPER_ONE_ON_ONE;
-    String address = Instances.HOST + ":" + ports.group(1);
+    Ends ends = Ends.load(folder, paper ? Suite.PAPER : Suite.DEFAULT);
+    int port = Integer.parseInt(ports.group(1));
     GrapheneClient.Builder client =
-        GrapheneClient.builder(Identity.load(folder.resolve("controller")))
-            .pinnedKeys(TrustAnchor.load(folder.resolve("pins.json")))
-            .suite(paper ? Suite.PAPER : Suite.DEFAULT)
-            .connectionPolicy(ConnectionPolicy.NEW_SESSION)
-            .target(Instances.NAME + "@" + address);
+        ends.client(port).connectionPolicy(ConnectionPolicy.NEW_SESSION);
     return way == Way.PAPER_FAN_OUT || way == Way.DEFAULT_FAN_OUT
-        ? Controller.fanOut(
-            count ->
-                client.target(Instances.NAME + "@" + String.join(",", nCopies(count, address))))
+        ? Controller.fanOut(count -> client.target(ends.target(port, count)))
         : Controller.oneOnOne(client);
   }
 

@@ -3,10 +3,10 @@ package io.graphene.benchmarks.frontend;
 import static io.graphene.ConnectionPolicy.KEEP_OPEN;
 import static io.graphene.ConnectionPolicy.RECONNECT;
 
-import io.graphene.Identity;
 import io.graphene.Response;
-import io.graphene.TrustAnchor;
+import io.graphene.Suite;
 import io.graphene.benchmarks.harness.Child;
+import io.graphene.benchmarks.harness.Ends;
 import io.graphene.benchmarks.harness.Lane;
 import io.graphene.benchmarks.harness.Lane.Result;
 import io.graphene.benchmarks.harness.Lane.Workload;
@@ -39,9 +39,7 @@ public final class Main implements Callable<Integer> {
   private static final Workload BULK =
       new Workload("open, 1 MiB, 4 in flight", KEEP_OPEN, 1 << 20, 4);
 
-  private final Identity service = Identity.generate("bench/service");
-  private final Identity caller = Identity.generate("bench/caller");
-  private final TrustAnchor pins = TrustAnchor.pinning(service, caller);
+  private final Ends ends = Ends.generate(Suite.DEFAULT);
 
   @Option(names = "--warmup", description = "Seconds of warm-up at the start (default: 20).")
   private double warmup = 20;
@@ -70,12 +68,8 @@ public final class Main implements Callable<Integer> {
       return 1;
     }
     GrapheneServer instance =
-        GrapheneServer.builder(service)
-            .host("127.0.0.1")
-            .port(0)
+        ends.server()
             .ioThreads(1)
-            .pinnedKeys(pins)
-            .allow(caller.name())
             .permitUnsigned()
             .handleAsync(
                 "echo", request -> CompletableFuture.completedFuture(Response.of(request.body())))
@@ -107,10 +101,7 @@ public final class Main implements Callable<Integer> {
   }
 
   private GrapheneClient.Builder client(int port) {
-    return GrapheneClient.builder(caller)
-        .pinnedKeys(pins)
-        .unsigned()
-        .target(service.name() + "@127.0.0.1:" + port);
+    return ends.client(port).unsigned();
   }
 
   private static void print(Results open, Results reconnecting, Results bulk) {

@@ -3,12 +3,11 @@ package io.graphene.benchmarks.peers;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.graphene.EventListener;
-import io.graphene.Identity;
 import io.graphene.Reason;
 import io.graphene.Request;
 import io.graphene.Response;
 import io.graphene.Suite;
-import io.graphene.TrustAnchor;
+import io.graphene.benchmarks.harness.Ends;
 import io.graphene.client.GrapheneClient;
 import io.graphene.instance.GrapheneServer;
 import java.net.InetSocketAddress;
@@ -21,13 +20,11 @@ import org.jspecify.annotations.Nullable;
 public final class GrapheneEcho implements EchoServer {
   private static final String METHOD = "echo";
 
-  private final Identity service;
-  private final Identity caller;
-  private final TrustAnchor pins;
+  private final Ends ends;
   private final AtomicLong full = new AtomicLong();
   private final AtomicLong resumptions = new AtomicLong();
   private final Workload workload;
-  private final Suite suite;
+
   private final boolean signed;
   private final boolean udp;
   private final GrapheneServer server;
@@ -40,21 +37,11 @@ public final class GrapheneEcho implements EchoServer {
   /** Starts a server whose clients use UDP or TCP. */
   public GrapheneEcho(Workload workload, Suite suite, boolean signed, boolean udp) {
     this.udp = udp;
-    this.service = Identity.generate("prod/orders", suite);
-    this.caller = Identity.generate("prod/checkout", suite);
-    this.pins = TrustAnchor.pinning(service, caller);
+    this.ends = Ends.generate(suite);
     this.workload = workload;
-    this.suite = suite;
+
     this.signed = signed;
-    GrapheneServer.Builder builder =
-        GrapheneServer.builder(service)
-            .host(HOST)
-            .port(0)
-            .ioThreads(1)
-            .pinnedKeys(pins)
-            .allow(caller.name())
-            .suite(suite)
-            .eventListener(new Counter());
+    GrapheneServer.Builder builder = ends.server().ioThreads(1).eventListener(new Counter());
     if (udp) {
       builder.udp();
     }
@@ -77,11 +64,7 @@ public final class GrapheneEcho implements EchoServer {
   @Override
   public EchoClient newClient(InetSocketAddress address) {
     GrapheneClient.Builder builder =
-        GrapheneClient.builder(caller)
-            .target(service.name() + "@" + HOST + ":" + address.getPort())
-            .pinnedKeys(pins)
-            .suite(suite)
-            .connectionPolicy(workload.policy());
+        ends.client(address.getPort()).connectionPolicy(workload.policy());
     if (udp) {
       builder.udp();
     }

@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.graphene.ConnectionPolicy;
 import io.graphene.Request;
+import io.graphene.benchmarks.harness.Ends;
 import io.graphene.benchmarks.harness.Heap;
 import io.graphene.benchmarks.harness.Lane;
 import io.graphene.benchmarks.harness.Machine;
@@ -59,7 +60,7 @@ public final class Main implements Callable<Integer> {
   public Integer call() throws IOException, InterruptedException {
     try (Scratch scratch = new Scratch()) {
       Path folder = scratch.path();
-      Member.makeKeys(folder);
+      Ends.makeKeys(folder);
       try (Member small = new Member(folder);
           Member large = new Member(folder);
           Member crowd = new Member(folder)) {

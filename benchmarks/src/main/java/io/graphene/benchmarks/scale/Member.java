@@ -6,11 +6,11 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.graphene.ConnectionPolicy;
-import io.graphene.Identity;
 import io.graphene.Request;
 import io.graphene.Response;
-import io.graphene.TrustAnchor;
+import io.graphene.Suite;
 import io.graphene.benchmarks.harness.Child;
+import io.graphene.benchmarks.harness.Ends;
 import io.graphene.benchmarks.harness.Heap;
 import io.graphene.client.GrapheneClient;
 import io.graphene.instance.GrapheneServer;
@@ -31,9 +31,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A process of the scale benchmark: an instance, or a crowd of its clients. It takes orders. */
 public final class Member implements AutoCloseable {
-  private static final String SERVICE = "service";
-  private static final String CALLER = "caller";
-  private static final String PINS = "pins.json";
+
   private static final Request CALL = Request.of("echo", new byte[100]);
   private static final int AT_ONCE = 32;
   private static final int STORM = 256;
@@ -64,19 +62,8 @@ public final class Member implements AutoCloseable {
     child = Child.java(Child.MEASURING, Member.class, folder.toString());
   }
 
-  /** Writes the identities and their pins. */
-  static void makeKeys(Path folder) {
-    Identity service = Identity.generate(SERVICE);
-    Identity caller = Identity.generate(CALLER);
-    service.save(folder.resolve(SERVICE));
-    caller.save(folder.resolve(CALLER));
-    TrustAnchor.savePins(folder.resolve(PINS), service, caller);
-  }
-
   static GrapheneClient.Builder client(Path folder, long port) {
-    return GrapheneClient.builder(Identity.load(folder.resolve(CALLER)))
-        .pinnedKeys(TrustAnchor.load(folder.resolve(PINS)))
-        .target(SERVICE + "@127.0.0.1:" + port);
+    return Ends.load(folder, Suite.DEFAULT).client(Math.toIntExact(port));
   }
 
   /** Gives an order, and waits for its result. */
@@ -158,11 +145,8 @@ public final class Member implements AutoCloseable {
 
     private int serve() {
       server =
-          GrapheneServer.builder(Identity.load(folder.resolve(SERVICE)))
-              .pinnedKeys(TrustAnchor.load(folder.resolve(PINS)))
-              .host("127.0.0.1")
-              .port(0)
-              .allow(CALLER)
+          Ends.load(folder, Suite.DEFAULT)
+              .server()
               .handleAsync(CALL.method(), request -> completedFuture(Response.of(request.body())))
               .start();
       return server.port();

@@ -4,6 +4,7 @@ import static io.graphene.benchmarks.peers.EchoServer.HOST;
 
 import io.graphene.GrapheneStream;
 import io.graphene.Suite;
+import io.graphene.benchmarks.harness.Ends;
 import io.graphene.benchmarks.harness.Pki;
 import io.graphene.benchmarks.harness.Table;
 import io.graphene.client.GrapheneClient;
@@ -52,7 +53,7 @@ final class Sends {
     Times tls = tls();
     tls.addTo(table, "JDK TLS 1.3", tls);
     for (Suite suite : List.of(Suite.DEFAULT, Suite.DIVERSE_2)) {
-      graphene(new Ends(suite)).addTo(table, "`" + suite + "`", tls);
+      graphene(Ends.generate(suite)).addTo(table, "`" + suite + "`", tls);
     }
     return table;
   }
@@ -83,7 +84,7 @@ final class Sends {
       return Times.of(
           server.address().getPort(),
           port -> {
-            try (GrapheneClient client = ends.client(port);
+            try (GrapheneClient client = ends.client(port).build();
                 GrapheneStream stream = client.openStream("send")) {
               return millis(new Transfer(stream.input(), stream.output()));
             }

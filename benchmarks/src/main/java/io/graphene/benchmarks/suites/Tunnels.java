@@ -4,6 +4,7 @@ import static io.graphene.benchmarks.peers.EchoServer.HOST;
 
 import io.graphene.Suite;
 import io.graphene.benchmarks.harness.Child;
+import io.graphene.benchmarks.harness.Ends;
 import io.graphene.benchmarks.harness.Pki;
 import io.graphene.benchmarks.harness.Scratch;
 import io.graphene.benchmarks.harness.Table;
@@ -49,7 +50,7 @@ final class Tunnels {
       Path keys = scratch.path();
       Pki.generate().writeTo(keys);
       for (int layers = 1; layers <= SUITES.size(); layers++) {
-        List<Transfer.Result> ours = graphene(new Ends(SUITES.get(layers - 1)), sink.port());
+        List<Transfer.Result> ours = graphene(Ends.generate(SUITES.get(layers - 1)), sink.port());
         List<Transfer.Result> theirs = socat(layers, keys, sink.port());
         for (int i = 0; i < MEGABYTES.size(); i++) {
           addRow(table, layers, MEGABYTES.get(i), ours.get(i), theirs.get(i));
@@ -79,7 +80,7 @@ final class Tunnels {
 
   private static List<Transfer.Result> graphene(Ends ends, int sink) throws IOException {
     try (GrapheneServer server = ends.server().tunnel(TunnelTarget.of(HOST + ":" + sink)).start();
-        GrapheneClient client = ends.client(server.address().getPort());
+        GrapheneClient client = ends.client(server.port()).build();
         Tunnel tunnel = Tunnel.builder(client).start()) {
       return through(tunnel.port());
     }

@@ -1,5 +1,6 @@
 package io.graphene.benchmarks.tunnel;
 
+import io.graphene.benchmarks.harness.Ends;
 import io.graphene.benchmarks.harness.Machine;
 import io.graphene.benchmarks.harness.Pki;
 import io.graphene.benchmarks.harness.Scratch;
@@ -47,7 +48,7 @@ public final class Main implements Callable<Integer> {
         Traffic traffic = new Traffic()) {
       Path folder = scratch.path();
       Pki.generate().writeTo(folder);
-      End.makeKeys(folder);
+      Ends.makeKeys(folder);
       checkResumption(folder, traffic);
       try (Route graphene = Route.graphene(folder, traffic.port());
           Route stunnel = Route.stunnel(folder, traffic.port(), "crit")) {

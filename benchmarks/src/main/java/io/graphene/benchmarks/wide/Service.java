@@ -4,10 +4,10 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.graphene.ConnectionPolicy;
 import io.graphene.DatagramFlow;
-import io.graphene.Identity;
 import io.graphene.Response;
 import io.graphene.Suite;
 import io.graphene.TrustAnchor;
+import io.graphene.benchmarks.harness.Ends;
 import io.graphene.benchmarks.peers.EchoServer;
 import io.graphene.cfe.FrontEnd;
 import io.graphene.client.GrapheneClient;
@@ -29,29 +29,20 @@ final class Service implements AutoCloseable {
   static final String STREAM = "stream";
   static final String DATAGRAMS = "datagrams";
 
-  private final Identity service;
-  private final Identity caller;
+  private final Ends ends;
   private final TrustAnchor pins;
-  private final Suite suite;
   private final EventLoopGroup targetLoop = Transport.newGroup("echo-target", 1, true);
   private final GrapheneServer server;
 
   Service(Suite suite) {
-    this.suite = suite;
-    service = Identity.generate("bench/service", suite);
-    caller = Identity.generate("bench/caller", suite);
-    pins = TrustAnchor.pinning(service, caller);
+    ends = Ends.generate(suite);
+    pins = ends.pins();
     Channel target =
         Transport.bind(
             Transport.server(targetLoop).childHandler(new Echo()), new Address(EchoServer.HOST, 0));
     server =
-        GrapheneServer.builder(service)
-            .host(EchoServer.HOST)
-            .port(0)
+        ends.server()
             .udp()
-            .pinnedKeys(pins)
-            .allow(caller.name())
-            .suite(suite)
             .permitUnsigned()
             .handleAsync(ASYNC, request -> completedFuture(Response.of(request.body())))
             .handle(BLOCKING, request -> Response.of(request.body()))
@@ -72,12 +63,9 @@ final class Service implements AutoCloseable {
 
   /** Returns a client of this service at another port. A call may wait behind gigabytes. */
   GrapheneClient.Builder client(int port) {
-    return GrapheneClient.builder(caller)
-        .pinnedKeys(pins)
-        .suite(suite)
+    return ends.client(port)
         .connectionPolicy(ConnectionPolicy.KEEP_OPEN)
-        .timeout(Duration.ofMinutes(2))
-        .target(service.name() + "@" + EchoServer.HOST + ":" + port);
+        .timeout(Duration.ofMinutes(2));
   }
 
   FrontEnd frontEnd() {

@@ -1,6 +1,7 @@
 package io.graphene.benchmarks.wide;
 
 import io.graphene.ConnectionPolicy;
+import io.graphene.DatagramFlow;
 import io.graphene.GrapheneStream;
 import io.graphene.Receipt;
 import io.graphene.Request;
@@ -19,6 +20,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.stream.Stream;
 
@@ -33,6 +35,7 @@ enum Way {
   FRONT_END("Through the front end"),
   UDP("UDP"),
   UDP_UNSIGNED("UDP, unsigned"),
+  DATAGRAMS("Unreliable datagrams over UDP"),
   STREAM("Stream"),
   TUNNEL("Tunnel"),
   PAPER("Suite `paper`", Suite.PAPER),
@@ -44,6 +47,9 @@ enum Way {
 
   /** Without a shared window, every caller's body would be in memory at once. */
   private static final long MOST_UNSHARED = 256 << 20;
+
+  /** A flow drops datagrams once 256 KiB wait, and a caller whose datagram is lost stops. */
+  private static final long MOST_UNRELIABLE = 128 << 10;
 
   final String title;
 
@@ -63,6 +69,7 @@ enum Way {
   boolean fits(int size, int callers) {
     return switch (this) {
       case TLS, RECONNECT -> (long) size * callers <= MOST_UNSHARED;
+      case DATAGRAMS -> size <= DatagramFlow.MAX_SIZE && (long) size * callers <= MOST_UNRELIABLE;
       case STREAM, TUNNEL -> size > 0;
       case RECEIPT_WRITTEN, RECEIPT_VERIFIED -> callers == 1;
       default -> true;
@@ -81,6 +88,7 @@ enum Way {
       case FRONT_END -> async(service.client(callers.own(service.frontEnd()).port()), callers);
       case UDP -> async(service.client().udp(), callers);
       case UDP_UNSIGNED -> async(service.client().udp().unsigned(), callers);
+      case DATAGRAMS -> datagrams(service, callers);
       case STREAM -> streams(service, callers);
       case TUNNEL -> tunnel(service, callers);
       case RECEIPT_WRITTEN, RECEIPT_VERIFIED -> receipts(service, callers);
@@ -135,6 +143,25 @@ enum Way {
           });
     }
     go.countDown();
+  }
+
+  private static void datagrams(Service service, Callers callers) {
+    Meter meter = callers.meter();
+    CompletableFuture<DatagramFlow> flow = new CompletableFuture<>();
+    flow.complete(
+        callers
+            .own(service.client().udp().build())
+            .openDatagrams(
+                Request.of(Service.DATAGRAMS, ""),
+                echo -> {
+                  meter.echoed(echo);
+                  if (!meter.isOver()) {
+                    flow.join().send(meter.body());
+                  }
+                }));
+    for (int i = 0; i < callers.count(); i++) {
+      flow.join().send(meter.body());
+    }
   }
 
   private static void streams(Service service, Callers callers) {
