@@ -56,7 +56,7 @@ public final class Main implements Callable<Integer> {
     for (Way way : ways) {
       try (Service service = new Service(way.suite)) {
         measure(service, way, 2000, 1, warmUp / 2);
-        measure(service, way, 200_000, 4, warmUp / 2);
+        measure(service, way, way == Way.DATAGRAMS ? 20_000 : 200_000, 4, warmUp / 2);
         for (int callers : crowds) {
           List<Object> row =
               new ArrayList<>(List.of(callers == crowds.get(0) ? way.title : "", callers));
