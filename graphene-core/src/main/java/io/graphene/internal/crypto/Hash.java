@@ -72,7 +72,6 @@ public enum Hash {
     }
     Blake2bDigest begun = new Blake2bDigest(key.expose());
     begun.update(prefix, 0, prefix.length);
-
     return rest -> new Secret(finish(new Blake2bDigest(begun), rest.view()));
   }
 

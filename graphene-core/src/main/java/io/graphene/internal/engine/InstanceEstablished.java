@@ -121,7 +121,6 @@ final class InstanceEstablished extends Established {
       pong();
     }
     calls.expire(now);
-
     if (now - sweptAt > Limits.CLIENT_SILENCE) {
       sweptAt = now;
       Refusal why = new Refusal(Reason.DEADLINE_EXCEEDED, "the request's body stopped arriving");

@@ -138,7 +138,6 @@ public final class Notary {
     private final List<Function<Writer, Secret>> salts = new ArrayList<>();
 
     Direction(SignedDelegation signer, KeyId recipient, List<Secret> saltKeys) {
-
       SuiteSpec suite = session.proposal().suite();
       origin = new Origin(signer, recipient, suite, session.hash());
       contexts = new byte[suite.layers().size()][];

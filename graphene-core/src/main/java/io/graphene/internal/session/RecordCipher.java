@@ -27,14 +27,12 @@ public final class RecordCipher implements AutoCloseable {
       ThreadLocal.withInitial(RecordCipher::buffers);
 
   private final SuiteSpec suite;
-
   private final Aead[] ciphers;
   private long counter;
 
   /** Takes ownership of one key for each layer. */
   RecordCipher(SuiteSpec suite, Secret[] keys) {
     this.suite = suite;
-
     this.ciphers = new Aead[keys.length];
     Arrays.setAll(ciphers, layer -> cipherOf(layer, keys[layer]));
   }
