@@ -6,8 +6,6 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import io.graphene.benchmarks.peers.EchoServer;
 import io.graphene.benchmarks.peers.Peer;
 import io.graphene.benchmarks.peers.Workload;
-import java.lang.management.CompilationMXBean;
-import java.lang.management.ManagementFactory;
 import org.openjdk.jmh.annotations.AuxCounters;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.BenchmarkMode;
@@ -28,11 +26,7 @@ public class CallBenchmark {
   /** Long enough that waking the event loop for a batch is a thousandth of its time. */
   private static final long BATCH = MILLISECONDS.toNanos(50);
 
-  private static final long STEP_MILLIS = 250;
-  private static final int QUIET_STEPS = 3;
   private static final int FIRST_TIMED_STEP = 1 << 20;
-  private static final double QUIET_SHARE = 0.04;
-  private static final CompilationMXBean JIT = ManagementFactory.getCompilationMXBean();
 
   @Param("GRAPHENE")
   public Peer peer = Peer.GRAPHENE;
@@ -75,16 +69,7 @@ public class CallBenchmark {
     Turns.take(cell(), 0);
     server = threads.start(() -> peer.start(workload));
     caller = new Caller(cell(), server, server.address());
-    int quiet = 0;
-    for (long left = warmUpMillis; left > 0 && quiet < QUIET_STEPS; left -= STEP_MILLIS) {
-      long compiled = JIT.getTotalCompilationTime();
-      Turns.take(cell(), ++step);
-      long end = System.nanoTime() + MILLISECONDS.toNanos(Math.min(left, STEP_MILLIS));
-      while (System.nanoTime() - end < 0) {
-        batch(new Calls(), new Totals());
-      }
-      quiet = JIT.getTotalCompilationTime() - compiled <= QUIET_SHARE * STEP_MILLIS ? quiet + 1 : 0;
-    }
+    Jit.warmUp(warmUpMillis, this::awaitTurn, () -> batch(new Calls(), new Totals()));
     step = FIRST_TIMED_STEP;
   }
 
@@ -95,7 +80,7 @@ public class CallBenchmark {
 
   @Benchmark
   public void batch(Calls operations, Totals totals) {
-    long compiled = JIT.getTotalCompilationTime();
+    long compiled = Jit.millis();
     ServerThreads.Usage before = threads.usage();
     long calls = caller.callFor(BATCH);
     ServerThreads.Usage after = threads.usage();
@@ -103,7 +88,7 @@ public class CallBenchmark {
     totals.calls += calls;
     totals.serverNanos += after.nanos() - before.nanos();
     totals.serverBytes += after.bytes() - before.bytes();
-    totals.compilingMillis += JIT.getTotalCompilationTime() - compiled;
+    totals.compilingMillis += Jit.millis() - compiled;
   }
 
   @TearDown

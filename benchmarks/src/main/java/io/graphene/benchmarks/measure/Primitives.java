@@ -48,6 +48,7 @@ public record Primitives(
    */
   private static final int HANDSHAKE_BLOCKS = 4 * 11 + 4 * 10;
 
+  private static final long WARM_UP_MILLIS = 10_000;
   private static final int ROUNDS = 15;
   private static final long ROUND = MILLISECONDS.toNanos(50);
 
@@ -97,9 +98,10 @@ public record Primitives(
     return 4 * record / inFlight + bodies + (signed ? proof : 0) + handshake;
   }
 
-  /** Returns the mean of the best round, which leaves out the JIT's warm-up and other noise. */
+  /** Returns the mean of the best round after a warm-up, which leaves out noise. */
   private static double best(Supplier<Object> work) {
     Object[] kept = new Object[1];
+    Jit.warmUp(WARM_UP_MILLIS, () -> {}, () -> kept[0] = work.get());
     double best = Double.MAX_VALUE;
     for (int round = 0; round < ROUNDS; round++) {
       long start = System.nanoTime();
