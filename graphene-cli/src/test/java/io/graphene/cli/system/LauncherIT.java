@@ -70,6 +70,34 @@ class LauncherIT {
   }
 
   @Test
+  void aBuildThatEndsWhileACommandAsksForTheLockIsKept() throws IOException {
+    // The first try at the lock loses to a builder that is done before anyone can look at it.
+    tool(
+        "ln",
+        """
+        [ -f "$0.lost" ] || {
+          touch "$0.lost"; cp "$BUILT" "${3%/*}"; exit 1
+        }
+        PATH=${PATH#*:} exec ln "$@"
+        """);
+
+    launch(graphene("--version")).run().ok();
+
+    assertThat(folder.resolve("builds")).doesNotExist();
+  }
+
+  @Test
+  void theJarOfABuilderThatDiedIsBuiltAgain() throws IOException {
+    Path target = Files.createDirectories(folder.resolve("a checkout/graphene-cli/target"));
+    Files.writeString(target.resolve("graphene.jar"), "half written");
+    Files.createSymbolicLink(target.resolve("building"), Path.of("" + Integer.MAX_VALUE));
+
+    launch(graphene("--version")).run().ok();
+
+    assertThat(Files.readAllLines(folder.resolve("builds"))).hasSize(1);
+  }
+
+  @Test
   void aFailedBuildOrAWrongJavaHomeIsExplained() throws IOException {
     maven("echo '[ERROR] no network'; exit 1");
 
@@ -83,8 +111,12 @@ class LauncherIT {
   }
 
   private void maven(String script) throws IOException {
-    Path mvn = Files.writeString(tools.resolve("mvn"), "#!/bin/sh\n" + script + "\n");
-    Files.setPosixFilePermissions(mvn, PosixFilePermissions.fromString("rwx------"));
+    tool("mvn", script);
+  }
+
+  private void tool(String name, String script) throws IOException {
+    Path program = Files.writeString(tools.resolve(name), "#!/bin/sh\n" + script + "\n");
+    Files.setPosixFilePermissions(program, PosixFilePermissions.fromString("rwx------"));
   }
 
   private Cli launch(Cli command) {
