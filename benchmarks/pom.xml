@@ -14,7 +14,7 @@
   <description>JMH benchmarks of Graphene beside its peers.</description>
 
   <properties>
-    <grpc.version>1.85.1</grpc.version>
+    <grpc.version>1.86.0</grpc.version>
     <jmh.version>1.37</jmh.version>
     <maven.install.skip>true</maven.install.skip>
     <maven.javadoc.skip>true</maven.javadoc.skip>

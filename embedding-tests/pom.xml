@@ -63,7 +63,6 @@
             <configuration>
               <stripVersion>true</stripVersion>
               <overWriteReleases>true</overWriteReleases>
-              <silent>true</silent>
               <artifactItems>
                 <artifactItem>
                   <groupId>io.netty</groupId>

@@ -4,7 +4,7 @@
 open module io.graphene {
   requires transitive org.jspecify;
   requires com.amazon.corretto.crypto.provider;
-  requires com.fasterxml.jackson.databind;
+  requires tools.jackson.databind;
   requires io.netty.buffer;
   requires io.netty.common;
   requires io.netty.transport;

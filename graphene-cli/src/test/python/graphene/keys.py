@@ -46,7 +46,7 @@ class KeyRecord:
     signatures: list[bytes]
 
     @staticmethod
-    def read(r: Reader) -> "KeyRecord":
+    def read(r: Reader) -> KeyRecord:
         return KeyRecord(r.text(), r.u8(), r.sized_list(), r.number(), r.sized_list())
 
     def fields(self) -> bytes:
@@ -71,7 +71,7 @@ class Delegation:
     validity: int = VALIDITY
 
     @staticmethod
-    def read(r: Reader) -> "Delegation":
+    def read(r: Reader) -> Delegation:
         return Delegation(
             r.flag(), r.text(), r.raw(16), r.text(), r.sized_list(), r.number(), r.number()
         )
@@ -112,7 +112,7 @@ class Identity:
     root_key: Ed25519PrivateKey
 
     @staticmethod
-    def load(folder: Path) -> "Identity":
+    def load(folder: Path) -> Identity:
         stored = json.loads((folder / "identity.json").read_bytes())
         record = parse(b64decode(stored["record"]), KeyRecord.read)
         pem = (folder / f"key-{record.id.hex()}.pem").read_bytes()
@@ -128,7 +128,7 @@ class Pins:
     sealing_keys: dict[str, bytes]
 
     @staticmethod
-    def load(file: Path) -> "Pins":
+    def load(file: Path) -> Pins:
         pins = Pins({}, {})
         for pin in json.loads(file.read_bytes())["pins"]:
             record = parse(b64decode(pin["record"]), KeyRecord.read)

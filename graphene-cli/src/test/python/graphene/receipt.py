@@ -49,7 +49,7 @@ class Receipt:
         return self.statement.body_digest == body_digest(body)
 
     @staticmethod
-    def from_json(document: str) -> "Receipt":
+    def from_json(document: str) -> Receipt:
         fields = json.loads(document)
         require(fields["format"] == 1, "the receipt has another format")
         require(_decode(fields["suite"]) == SUITE, "this client knows only the default suite")

@@ -44,7 +44,7 @@ class Step:
     secret: bytes
 
     @staticmethod
-    def take(route: bytes, chain: bytes) -> "Step":
+    def take(route: bytes, chain: bytes) -> Step:
         name = hashlib.sha512(prf(chain, text("graphene session key"))).digest()
         output = prf(chain, text("graphene step"))
         return Step(route + name[:56], output[:32], output[32:])

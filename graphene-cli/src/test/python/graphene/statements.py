@@ -44,7 +44,7 @@ class Statement:
     request: bytes
 
     @staticmethod
-    def read(r: Reader) -> "Statement":
+    def read(r: Reader) -> Statement:
         start = r.raw(32), r.number(), r.number(), r.text(), r.headers(), r.number()
         return Statement(*start, r.raw(32), r.raw(16), r.sized())
 

@@ -2,9 +2,6 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from enum import IntEnum
-from typing import TypeVar
-
-T = TypeVar("T")
 
 
 class ProtocolError(Exception):
@@ -122,7 +119,7 @@ class Reader:
         require(not self.has_more(), "bytes are left over")
 
 
-def parse(data: bytes, read: Callable[[Reader], T]) -> T:
+def parse[T](data: bytes, read: Callable[[Reader], T]) -> T:
     reader = Reader(data)
     value = read(reader)
     reader.end()

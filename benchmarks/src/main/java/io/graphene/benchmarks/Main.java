@@ -110,12 +110,11 @@ public final class Main implements Callable<Integer> {
   public static void main(String[] arguments) {
     CommandLine command =
         new CommandLine(new Main())
-            .setExecutionExceptionHandler(
-                (failure, line, parsed) -> {
-                  String hint = failure instanceof NoSuchFileException ? " does not exist" : "";
-                  line.getErr().println("benchmark: " + failure.getMessage() + hint);
-                  return failure instanceof IllegalArgumentException ? 2 : 1;
-                });
+            .setExecutionExceptionHandler((failure, line, parsed) -> {
+              String hint = failure instanceof NoSuchFileException ? " does not exist" : "";
+              line.getErr().println("benchmark: " + failure.getMessage() + hint);
+              return failure instanceof IllegalArgumentException ? 2 : 1;
+            });
     System.exit(command.execute(arguments));
   }
 

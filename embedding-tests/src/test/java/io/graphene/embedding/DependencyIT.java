@@ -19,12 +19,11 @@ class DependencyIT {
   void itBringsNoDatabaseParserOrLoggingBackEnd() throws IOException {
     assertThat(Jars.library())
         .map(jar -> jar.getFileName().toString())
-        .allMatch(
-            name ->
-                name.matches(
-                    "(graphene-(core|client|instance)|netty|bc(prov|pkix|util)|AmazonCorretto"
-                        + "|conscrypt|jackson-(core|annotations|databind)|caffeine|slf4j-api"
-                        + "|jspecify|error_prone_annotations).*"));
+        .allMatch(name ->
+            name.matches(
+                "(graphene-(core|client|instance)|netty|bc(prov|pkix|util)|AmazonCorretto"
+                    + "|conscrypt|jackson-(core|annotations|databind)|caffeine|slf4j-api"
+                    + "|jspecify|error_prone_annotations).*"));
   }
 
   @Test

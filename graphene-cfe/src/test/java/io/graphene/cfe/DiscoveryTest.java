@@ -175,11 +175,10 @@ class DiscoveryTest {
 
   private static void awaitRotation(FrontEnd frontEnd, String... addresses) {
     soon()
-        .untilAsserted(
-            () ->
-                assertThat(frontEnd.instances())
-                    .filteredOn(each -> each.listed() && each.state() == State.READY)
-                    .map(InstanceStatus::address)
-                    .containsExactly(addresses));
+        .untilAsserted(() ->
+            assertThat(frontEnd.instances())
+                .filteredOn(each -> each.listed() && each.state() == State.READY)
+                .map(InstanceStatus::address)
+                .containsExactly(addresses));
   }
 }

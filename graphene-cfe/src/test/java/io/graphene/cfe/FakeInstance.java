@@ -70,7 +70,7 @@ final class FakeInstance implements AutoCloseable {
       while (!listener.isClosed()) {
         Wire wire = new Wire(listener.accept());
         wires.add(wire);
-        var unused = Fleet.inBackground(() -> greet(wire));
+        var _ = Fleet.inBackground(() -> greet(wire));
       }
     } catch (IOException closed) {
       // Closing the listener is how this loop ends.

@@ -103,14 +103,13 @@ class FrontEndFuzzTest extends FuzzTarget {
 
   private int instance(long route) throws IOException {
     ServerSocket listener = fleet.own(new ServerSocket(0, 128, InetAddress.getLoopbackAddress()));
-    Future<?> unused =
-        threads.submit(
-            () -> {
-              while (true) {
-                Wire wire = resetting(new Wire(listener.accept()));
-                threads.execute(() -> echo(wire, route));
-              }
-            });
+    Future<?> _ =
+        threads.submit(() -> {
+          while (true) {
+            Wire wire = resetting(new Wire(listener.accept()));
+            threads.execute(() -> echo(wire, route));
+          }
+        });
     return listener.getLocalPort();
   }
 

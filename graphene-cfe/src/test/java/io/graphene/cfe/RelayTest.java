@@ -76,11 +76,10 @@ class RelayTest {
     // More than the kernel holds, so that writes to the half-closed socket have to wait.
     Message[] reply = Stream.generate(() -> RECORD).limit(300).toArray(Message[]::new);
     FutureTask<Void> writing =
-        new FutureTask<>(
-            () -> {
-              upstream.send(reply).close();
-              return null;
-            });
+        new FutureTask<>(() -> {
+          upstream.send(reply).close();
+          return null;
+        });
     new Thread(writing).start();
     awaitStandstill(() -> frontEnd.counts().bytesFromInstances());
 
@@ -136,14 +135,13 @@ class RelayTest {
     Wire writer = clientWrites ? client : upstream;
     Wire reader = clientWrites ? upstream : client;
     FutureTask<Void> writing =
-        new FutureTask<>(
-            () -> {
-              for (int i = 0; i < records; i++) {
-                writer.send(record);
-              }
-              writer.close();
-              return null;
-            });
+        new FutureTask<>(() -> {
+          for (int i = 0; i < records; i++) {
+            writer.send(record);
+          }
+          writer.close();
+          return null;
+        });
     new Thread(writing).start();
 
     long taken =
@@ -293,7 +291,7 @@ class RelayTest {
     Wire upstream = instance.accept(recon(1));
     soon().until(() -> frontEnd.counts().pending() == 1);
 
-    var unused = Fleet.inBackground(frontEnd::close);
+    var _ = Fleet.inBackground(frontEnd::close);
     silent.expectEnd();
     upstream.send(ACK);
 
@@ -337,12 +335,11 @@ class RelayTest {
     long[] last = {0};
     soon()
         .pollInterval(Duration.ofMillis(300))
-        .until(
-            () -> {
-              long before = last[0];
-              last[0] = count.getAsLong();
-              return last[0] == before && before > 65_000;
-            });
+        .until(() -> {
+          long before = last[0];
+          last[0] = count.getAsLong();
+          return last[0] == before && before > 65_000;
+        });
     return last[0];
   }
 

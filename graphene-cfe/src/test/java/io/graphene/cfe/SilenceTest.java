@@ -121,11 +121,10 @@ class SilenceTest {
 
     soon()
         .pollInterval(Duration.ofMillis(200))
-        .untilAsserted(
-            () -> {
-              callAll.run();
-              assertThat(labels).allMatch(label -> Collections.frequency(served, label) >= 3);
-            });
+        .untilAsserted(() -> {
+          callAll.run();
+          assertThat(labels).allMatch(label -> Collections.frequency(served, label) >= 3);
+        });
   }
 
   @Test

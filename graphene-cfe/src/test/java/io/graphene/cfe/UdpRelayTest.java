@@ -142,13 +142,12 @@ class UdpRelayTest {
     AtomicInteger answers = new AtomicInteger();
     AtomicBoolean stop = new AtomicBoolean();
     CompletableFuture<Void> calls =
-        Fleet.inBackground(
-            () -> {
-              while (!stop.get()) {
-                who(client);
-                answers.incrementAndGet();
-              }
-            });
+        Fleet.inBackground(() -> {
+          while (!stop.get()) {
+            who(client);
+            answers.incrementAndGet();
+          }
+        });
 
     for (FrontEnd frontEnd : frontEnds.subList(0, 3)) {
       int goal = answers.get() + 20;

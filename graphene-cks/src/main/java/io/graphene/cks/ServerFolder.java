@@ -213,25 +213,23 @@ public record ServerFolder(Path path) {
     List<SigningKey> keys =
         Credentials.generateKeys(store.head().rootKeys().roots().newest().suite());
     KeyRecord record =
-        store.change(
-            change -> {
-              // Inside the change, so that a folder that cannot be written registers nobody.
-              folder.saveRoots(change.rootKeys().roots());
-              KeyRecord added =
-                  change.admissions().add(Names.ADMIN, Role.ADMIN, Signatures.publicHalves(keys));
-              folder.saveSealingSecrets(change.sealingSecrets(Names.ADMIN));
-              return added;
-            });
+        store.change(change -> {
+          // Inside the change, so that a folder that cannot be written registers nobody.
+          folder.saveRoots(change.rootKeys().roots());
+          KeyRecord added =
+              change.admissions().add(Names.ADMIN, Role.ADMIN, Signatures.publicHalves(keys));
+          folder.saveSealingSecrets(change.sealingSecrets(Names.ADMIN));
+          return added;
+        });
     folder.saveCredentials(new Credentials(record, keys), addresses, "");
     return folder.load();
   }
 
   private static void beginEra(Store store) {
-    store.change(
-        change -> {
-          change.beginEra();
-          return true;
-        });
+    store.change(change -> {
+      change.beginEra();
+      return true;
+    });
   }
 
   private static Config config(List<String> addresses, @Nullable String database) {

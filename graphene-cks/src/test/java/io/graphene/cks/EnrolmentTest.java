@@ -81,11 +81,10 @@ class EnrolmentTest extends FleetTest {
     KeyRecord issued;
     try (Store store = fleet.folder().openStore(Clock.systemUTC())) {
       issued =
-          store.change(
-              change ->
-                  change
-                      .admissions()
-                      .enrol(Signatures.publicHalves(keys), JoinToken.parse(token).hash()));
+          store.change(change ->
+              change
+                  .admissions()
+                  .enrol(Signatures.publicHalves(keys), JoinToken.parse(token).hash()));
     }
 
     assertFails(Reason.BAD_TOKEN, () -> Enrolment.enrol(dir.resolve("other"), token));

@@ -20,13 +20,12 @@ final class Load implements AutoCloseable {
       AtomicLong count = new AtomicLong();
       counts.add(count);
       threads.add(
-          Background.run(
-              () -> {
-                while (running.get()) {
-                  call.run();
-                  count.incrementAndGet();
-                }
-              }));
+          Background.run(() -> {
+            while (running.get()) {
+              call.run();
+              count.incrementAndGet();
+            }
+          }));
     }
   }
 

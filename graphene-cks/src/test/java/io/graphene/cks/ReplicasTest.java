@@ -101,9 +101,8 @@ class ReplicasTest {
         Path folder = dir.resolve(name + "-" + i);
         racers.add(
             Background.call(() -> Enrolment.enrol(folder, aimed.encode()))
-                .handle(
-                    (identity, failure) ->
-                        failure == null ? identity.name() : Failures.typed(failure).reason()));
+                .handle((identity, failure) ->
+                    failure == null ? identity.name() : Failures.typed(failure).reason()));
       }
       assertThat(racers.stream().map(CompletableFuture::join))
           .containsExactlyInAnyOrder(name, Reason.BAD_TOKEN, Reason.BAD_TOKEN, Reason.BAD_TOKEN);

@@ -100,10 +100,8 @@ class RevocationTest extends FleetTest {
         .failsWithin(Fleet.PATIENCE)
         .withThrowableThat()
         .withStackTraceContaining("revoked");
-    eventually(
-        () ->
-            assertThatThrownBy(() -> Fleet.call(reconnecting))
-                .isInstanceOf(GrapheneException.class));
+    eventually(() ->
+        assertThatThrownBy(() -> Fleet.call(reconnecting)).isInstanceOf(GrapheneException.class));
   }
 
   @Test
@@ -133,14 +131,10 @@ class RevocationTest extends FleetTest {
     }
     fleet.directory(checkout);
 
-    eventually(
-        () ->
-            assertThat(
-                    new IdentityFolder(dir.resolve("checkout"))
-                        .revocations()
-                        .orElseThrow()
-                        .revoked())
-                .isEqualTo(Set.copyOf(keys)));
+    eventually(() ->
+        assertThat(
+                new IdentityFolder(dir.resolve("checkout")).revocations().orElseThrow().revoked())
+            .isEqualTo(Set.copyOf(keys)));
     TrustFile export = fleet.admin().export();
     assertThat(export.feed()).hasSize(2);
     new TrustFile(1, export.roots(), export.feed().subList(0, 1), null).write(dir.resolve("part"));
@@ -189,13 +183,12 @@ class RevocationTest extends FleetTest {
     IdentityFolder folder = new IdentityFolder(dir.resolve("peer"));
 
     // While this thread holds the folder's lock, the peer's writes wait.
-    folder.change(
-        () -> {
-          for (Identity victim : victims) {
-            fleet.admin().revoke(victim.name());
-            eventually(() -> assertFails(Reason.REVOKED, () -> peer.checkStanding(id(victim))));
-          }
-        });
+    folder.change(() -> {
+      for (Identity victim : victims) {
+        fleet.admin().revoke(victim.name());
+        eventually(() -> assertFails(Reason.REVOKED, () -> peer.checkStanding(id(victim))));
+      }
+    });
 
     eventually(() -> assertThat(folder.revocations().orElseThrow().revoked()).hasSize(2));
   }

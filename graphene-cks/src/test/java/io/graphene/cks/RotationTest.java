@@ -102,10 +102,9 @@ class RotationTest extends FleetTest {
 
     callOnce(away, fleet.echo(Enrolment.enrol(dir.resolve("orders"), token)));
 
-    eventually(
-        () ->
-            assertThat(new IdentityFolder(dir.resolve("checkout")).roots().newest().generation())
-                .isEqualTo(3));
+    eventually(() ->
+        assertThat(new IdentityFolder(dir.resolve("checkout")).roots().newest().generation())
+            .isEqualTo(3));
   }
 
   @Test
@@ -122,10 +121,9 @@ class RotationTest extends FleetTest {
 
     clock.step(Duration.ofMinutes(2));
 
-    eventually(
-        () ->
-            assertThat(failureOf(() -> directory.record(id(old)).join()))
-                .hasMessageContaining("replaced"));
+    eventually(() ->
+        assertThat(failureOf(() -> directory.record(id(old)).join()))
+            .hasMessageContaining("replaced"));
     assertThat(call(client).peer().keyId()).isEqualTo(old.keyId());
     fleet.admin().export().write(dir.resolve("export"));
     assertThat(receipt.verify(TrustAnchor.load(dir.resolve("export"))))

@@ -2,10 +2,6 @@ package io.graphene.fuzz;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.graphene.Reason;
 import io.graphene.Receipt;
 import io.graphene.internal.trust.Anchor;
@@ -14,6 +10,10 @@ import io.graphene.testing.FuzzTarget;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.ObjectMapper;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /**
  * Receipts. The input is a whole file, or it changes one binary field of a true receipt: in its

@@ -156,13 +156,12 @@ public final class Wire {
     public void requestFlush() {
       if (connection != null && !flushRequested) {
         flushRequested = true;
-        time.execute(
-            () -> {
-              flushRequested = false;
-              if (connection != null) {
-                connection.flush();
-              }
-            });
+        time.execute(() -> {
+          flushRequested = false;
+          if (connection != null) {
+            connection.flush();
+          }
+        });
       }
     }
 

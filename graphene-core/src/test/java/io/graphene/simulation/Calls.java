@@ -109,7 +109,7 @@ final class Calls {
       calls.put(request.method(), this);
       scene.count(Event.CALLS);
       result = caller.client.start(request);
-      var unused = result.whenComplete(this::ended);
+      var _ = result.whenComplete(this::ended);
     }
 
     boolean isSameAs(InstanceCall delivered) {
@@ -162,11 +162,10 @@ final class Calls {
     private void answered(Response response) {
       boolean given =
           answers.stream()
-              .anyMatch(
-                  answer ->
-                      answer.status() == response.status()
-                          && answer.headers().equals(response.headers())
-                          && Arrays.equals(answer.body(), response.body()));
+              .anyMatch(answer ->
+                  answer.status() == response.status()
+                      && answer.headers().equals(response.headers())
+                      && Arrays.equals(answer.body(), response.body()));
       require(
           Check.AUTHENTIC,
           given && isFrom(world.instanceKeys, response.peer(), response.receipt()),

@@ -230,16 +230,15 @@ public final class Simulation {
 
   private void callAsImpostor() {
     World.Client impostor = newCaller(impostorOf(world.clientKeys, world.instanceKeys)).client();
-    var unused =
+    var _ =
         impostor
             .start(Request.of("forged", "").timeout(Duration.ofSeconds(2)))
-            .whenComplete(
-                (response, failure) -> {
-                  if (failure instanceof GrapheneException why
-                      && why.reason() == Reason.BAD_SIGNATURE) {
-                    scene.count(Event.IMPOSTORS_REFUSED);
-                  }
-                });
+            .whenComplete((response, failure) -> {
+              if (failure instanceof GrapheneException why
+                  && why.reason() == Reason.BAD_SIGNATURE) {
+                scene.count(Event.IMPOSTORS_REFUSED);
+              }
+            });
   }
 
   /** Returns someone with a member's record and sealing key, but other root keys. */

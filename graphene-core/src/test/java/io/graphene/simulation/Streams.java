@@ -32,7 +32,7 @@ final class Streams {
     Half own = new Half();
     own.machine = client;
     streams.put(request.method(), List.of(own, new Half()));
-    var unused = client.engine.submit((OutgoingRequest) request, own.tape).thenRun(own::talk);
+    var _ = client.engine.submit((OutgoingRequest) request, own.tape).thenRun(own::talk);
   }
 
   /** Takes a request for a stream, on an instance that is the service's own. */
@@ -57,11 +57,10 @@ final class Streams {
   }
 
   void conclude() {
-    streams.forEach(
-        (name, halves) -> {
-          halves.get(0).conclude(name + " at the client", halves.get(1));
-          halves.get(1).conclude(name + " at the instance", halves.get(0));
-        });
+    streams.forEach((name, halves) -> {
+      halves.get(0).conclude(name + " at the client", halves.get(1));
+      halves.get(1).conclude(name + " at the instance", halves.get(0));
+    });
   }
 
   private final class Half {

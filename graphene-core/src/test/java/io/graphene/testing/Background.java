@@ -19,11 +19,10 @@ public final class Background {
 
   /** Runs a task on a thread of its own. */
   public static CompletableFuture<Void> run(Task task) {
-    return call(
-        () -> {
-          task.run();
-          return null;
-        });
+    return call(() -> {
+      task.run();
+      return null;
+    });
   }
 
   /** Computes a result on a thread of its own. */

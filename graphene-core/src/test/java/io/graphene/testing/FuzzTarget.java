@@ -108,7 +108,7 @@ public abstract class FuzzTarget {
   final void fuzz(byte[] input) throws Exception {
     // Jazzer reports every other connection as a finding. Servers under test connect between
     // inputs.
-    var unused =
+    var _ =
         BugDetectors.allowNetworkConnections(
             (host, port) -> host.equals("127.0.0.1") || host.equals("localhost"));
     check(input);

@@ -127,10 +127,9 @@ public final class KnownAnswers {
   private void refusals() {
     promise("X25519Key", "refusals/instanceEphemeral");
     Responder.Answer refused =
-        answerPub(
-            name -> {
-              throw new GrapheneException(Reason.NOT_ALLOWED, text("refusals/text"));
-            });
+        answerPub(name -> {
+          throw new GrapheneException(Reason.NOT_ALLOWED, text("refusals/text"));
+        });
     print("refusals/sealedErr", refused.message().encode());
     print("refusals/clearErr", new Message.ClearErr(Reason.WRONG_SERVER).encode());
     print("refusals/probe", Message.Recon.probe().encode());

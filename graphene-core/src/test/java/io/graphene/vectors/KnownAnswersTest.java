@@ -33,11 +33,9 @@ class KnownAnswersTest {
             .toList();
 
     assertThat(answers).hasSize(34);
-    assertSoftly(
-        softly ->
-            answers.forEach(
-                answer ->
-                    softly.assertThat(answer[1]).as(answer[0]).isEqualTo(Vectors.text(answer[0]))));
+    assertSoftly(softly ->
+        answers.forEach(answer ->
+            softly.assertThat(answer[1]).as(answer[0]).isEqualTo(Vectors.text(answer[0]))));
   }
 
   /** The product never shows a record key, so the published ones must open what it sealed. */

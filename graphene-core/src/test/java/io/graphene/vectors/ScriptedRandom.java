@@ -36,13 +36,12 @@ public final class ScriptedRandom extends SecureRandomSpi {
   @Override
   protected void engineNextBytes(byte[] bytes) {
     StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE)
-        .walk(
-            frames ->
-                frames
-                    .map(frame -> PROMISED.get(frame.getDeclaringClass().getSimpleName()))
-                    .filter(Objects::nonNull)
-                    .filter(ByteBuffer::hasRemaining)
-                    .findFirst())
+        .walk(frames ->
+            frames
+                .map(frame -> PROMISED.get(frame.getDeclaringClass().getSimpleName()))
+                .filter(Objects::nonNull)
+                .filter(ByteBuffer::hasRemaining)
+                .findFirst())
         .ifPresentOrElse(promised -> promised.get(bytes), () -> real.nextBytes(bytes));
   }
 

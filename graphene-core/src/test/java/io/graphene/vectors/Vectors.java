@@ -1,11 +1,9 @@
 package io.graphene.vectors;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.File;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.HexFormat;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.ObjectMapper;
 
 /** The published known answers. A value's name is its path, such as {@code handshake/pub}. */
 public final class Vectors {
@@ -18,7 +16,7 @@ public final class Vectors {
   }
 
   public static String text(String name) {
-    return FILE.requiredAt("/" + name).textValue();
+    return FILE.requiredAt("/" + name).stringValue();
   }
 
   public static long number(String name) {
@@ -26,10 +24,6 @@ public final class Vectors {
   }
 
   private static JsonNode read() {
-    try {
-      return new ObjectMapper().readTree(new File("../docs/vectors.json"));
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    return new ObjectMapper().readTree(new File("../docs/vectors.json"));
   }
 }

@@ -74,11 +74,10 @@ interface Controller {
       return completedFuture(null);
     }
     return lane.call(task(index))
-        .thenCompose(
-            response -> {
-              check(index, response);
-              return drain(lane, next, instances);
-            });
+        .thenCompose(response -> {
+          check(index, response);
+          return drain(lane, next, instances);
+        });
   }
 
   private static byte[] task(int index) {

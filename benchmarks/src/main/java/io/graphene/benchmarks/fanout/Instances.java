@@ -42,7 +42,7 @@ public final class Instances {
             .handleAsync("echo", request -> completedFuture(Response.of(request.body())))
             .start();
     System.out.println("ports " + server.port() + " " + tls(folder).address().getPort() + " ready");
-    var unused = System.in.readAllBytes();
+    var _ = System.in.readAllBytes();
     System.exit(0);
   }
 }

@@ -9,25 +9,6 @@ import java.time.Duration;
 
 /** Starts the two relays, each as a process with one thread for its traffic. */
 public final class Relays {
-  // The two "smart" options save packets on each new connection; splicing saves copies in bulk.
-  private static final String HAPROXY =
-      """
-      global
-        nbthread 1
-        maxconn 400
-        tune.bufsize 262144
-      listen graphene
-        mode tcp
-        bind 127.0.0.1:%d
-        option tcp-smart-accept
-        option tcp-smart-connect
-        option splice-auto
-        timeout connect 3s
-        timeout client 60s
-        timeout server 60s
-        server instance 127.0.0.1:%d check inter 1s
-      """;
-
   private Relays() {}
 
   /** Runs a front end before the instance at an address, until the process is ended. */
@@ -44,7 +25,26 @@ public final class Relays {
   static Child haproxy(int port, int instancePort) throws IOException {
     Path config = Files.createTempFile("graphene-haproxy", ".cfg");
     config.toFile().deleteOnExit();
-    Files.writeString(config, HAPROXY.formatted(port, instancePort));
+    // The two "smart" options save packets on each new connection; splicing saves copies in bulk.
+    String text =
+        """
+        global
+          nbthread 1
+          maxconn 400
+          tune.bufsize 262144
+        listen graphene
+          mode tcp
+          bind 127.0.0.1:%d
+          option tcp-smart-accept
+          option tcp-smart-connect
+          option splice-auto
+          timeout connect 3s
+          timeout client 60s
+          timeout server 60s
+          server instance 127.0.0.1:%d check inter 1s
+        """
+            .formatted(port, instancePort);
+    Files.writeString(config, text);
     return Child.program("haproxy", "-db", "-q", "-f", config.toString());
   }
 

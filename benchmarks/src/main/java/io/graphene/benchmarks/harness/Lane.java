@@ -101,25 +101,24 @@ public final class Lane implements AutoCloseable {
 
   private void call(long until, CompletableFuture<?> done) {
     long start = System.nanoTime();
-    var unused =
+    var _ =
         client
             .sendAsync(request)
-            .whenComplete(
-                (response, failure) -> {
-                  long now = System.nanoTime();
-                  if (failure != null) {
-                    done.completeExceptionally(failure);
-                  } else if (!Arrays.equals(response.body(), request.body())) {
-                    done.completeExceptionally(new IllegalStateException("the echo is wrong"));
-                  } else {
-                    record(now - start);
-                    if (now - until < 0) {
-                      call(until, done);
-                    } else {
-                      done.complete(null);
-                    }
-                  }
-                });
+            .whenComplete((response, failure) -> {
+              long now = System.nanoTime();
+              if (failure != null) {
+                done.completeExceptionally(failure);
+              } else if (!Arrays.equals(response.body(), request.body())) {
+                done.completeExceptionally(new IllegalStateException("the echo is wrong"));
+              } else {
+                record(now - start);
+                if (now - until < 0) {
+                  call(until, done);
+                } else {
+                  done.complete(null);
+                }
+              }
+            });
   }
 
   private synchronized void record(long nanos) {

@@ -37,7 +37,7 @@ final class LookupLoad implements AutoCloseable {
               .mapToObj(ids::get)
               .toList();
       asked += batch;
-      var unused =
+      var _ =
           link.call(Call.RECORDS, new Call.Keys(keys))
               .thenAccept(answer -> received.addAndGet(answer.records().size()))
               .whenComplete((done, failure) -> slots.release());

@@ -97,20 +97,19 @@ public final class Main {
   private static void register(
       ServerFolder folder, List<String> ids, int total, List<Member> kept, int keep) {
     try (Store store = folder.openStore(Clock.systemUTC())) {
-      store.change(
-          change -> {
-            while (ids.size() < total) {
-              List<SigningKey> keys = Credentials.generateKeys(Suite.DEFAULT);
-              String name = "service-" + ids.size() % NAMES;
-              KeyRecord record =
-                  change.admissions().add(name, Role.MEMBER, Signatures.publicHalves(keys));
-              ids.add(record.id().toString());
-              if (kept.size() < keep) {
-                kept.add(new Member(new Credentials(record, keys), change.sealingSecrets(name)));
-              }
-            }
-            return true;
-          });
+      store.change(change -> {
+        while (ids.size() < total) {
+          List<SigningKey> keys = Credentials.generateKeys(Suite.DEFAULT);
+          String name = "service-" + ids.size() % NAMES;
+          KeyRecord record =
+              change.admissions().add(name, Role.MEMBER, Signatures.publicHalves(keys));
+          ids.add(record.id().toString());
+          if (kept.size() < keep) {
+            kept.add(new Member(new Credentials(record, keys), change.sealingSecrets(name)));
+          }
+        }
+        return true;
+      });
     }
   }
 
@@ -142,7 +141,7 @@ public final class Main {
             millis.size(),
             Table.number(first),
             Table.number(millis.get(millis.size() / 2)),
-            Table.number(millis.get(millis.size() - 1)))
+            Table.number(millis.getLast()))
         .toString();
   }
 }

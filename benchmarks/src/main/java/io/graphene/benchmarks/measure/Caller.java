@@ -91,7 +91,7 @@ public final class Caller implements AutoCloseable {
 
     long run(long timeout) {
       for (int i = 0; i < workload.inFlight(); i++) {
-        var unused = client.call(body).whenComplete(this);
+        var _ = client.call(body).whenComplete(this);
       }
       return done.orTimeout(timeout, NANOSECONDS).join();
     }
@@ -106,7 +106,7 @@ public final class Caller implements AutoCloseable {
         check(response);
         answered.incrementAndGet();
         if (System.nanoTime() - end < 0) {
-          var unused = client.call(body).whenComplete(this);
+          var _ = client.call(body).whenComplete(this);
         } else if (chains.decrementAndGet() == 0) {
           done.complete(answered.get());
         }

@@ -11,17 +11,16 @@ public record Cell(Peer peer, Workload workload, int size) implements Comparable
   public static final int MB = 1024 * KB;
 
   private static final Comparator<Cell> ORDER =
-      Comparator.comparing(Cell::peer).thenComparing(Cell::workload).thenComparing(Cell::size);
+      Comparator.comparing(Cell::peer).thenComparing(Cell::workload).thenComparingInt(Cell::size);
 
   /** Returns every cell of these peers, workloads and sizes that means something. */
   public static List<Cell> product(
       List<Peer> peers, List<Workload> workloads, List<Integer> sizes) {
     return peers.stream()
-        .flatMap(
-            peer ->
-                workloads.stream()
-                    .filter(peer::supports)
-                    .flatMap(workload -> sizes.stream().map(s -> new Cell(peer, workload, s))))
+        .flatMap(peer ->
+            workloads.stream()
+                .filter(peer::supports)
+                .flatMap(workload -> sizes.stream().map(s -> new Cell(peer, workload, s))))
         .toList();
   }
 

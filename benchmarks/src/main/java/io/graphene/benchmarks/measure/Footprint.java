@@ -52,7 +52,7 @@ final class Footprint {
     Cell cell = new Cell(peer, workload, 100);
     EchoServer server = peer.start(workload);
     // Keeps the clients' event loop alive from one to the next, and its pools with it.
-    var unused = SharedLoops.acquire();
+    var _ = SharedLoops.acquire();
     try (Relay relay = new Relay(server.address())) {
       long growth;
       try (server) {

@@ -67,11 +67,10 @@ public record Primitives(
           best(() -> key.sign(small)),
           best(() -> key.verifyingKey().verifies(small, signature)),
           best(() -> own.agree(own.publicValue())),
-          best(
-              () ->
-                  share.agree(
-                      KeyExchanges.answer(Suite.KeyExchange.ML_KEM_768, share.publicValue())
-                          .publicValue())),
+          best(() ->
+              share.agree(
+                  KeyExchanges.answer(Suite.KeyExchange.ML_KEM_768, share.publicValue())
+                      .publicValue())),
           best(() -> cipher.seal(nonce.incrementAndGet(), header, Slice.of(small), out, 0)),
           CHUNKS * best(() -> cipher.seal(nonce.incrementAndGet(), header, chunk, out, 0)),
           CHUNKS * best(() -> Hash.SHA_256.digest(chunk)),

@@ -41,8 +41,8 @@ final class ServerThreads {
       boolean shared = SHARED.matcher(thread.getName()).matches();
       if (shared || group.equals(thread.getThreadGroup())) {
         int sides = shared ? 2 : 1;
-        long nanos = THREADS.getThreadCpuTime(thread.getId());
-        long bytes = THREADS.getThreadAllocatedBytes(thread.getId());
+        long nanos = THREADS.getThreadCpuTime(thread.threadId());
+        long bytes = THREADS.getThreadAllocatedBytes(thread.threadId());
         if (nanos >= 0 && bytes >= 0) {
           latest.put(thread, new Usage(nanos / sides, bytes / sides));
         }

@@ -14,7 +14,7 @@ public record Page(Path file, String section) {
   /** Returns a section of docs/benchmarks.md, and fails now if there is none. */
   public static Page docs(String section) throws IOException {
     Page page = new Page(root().resolve("docs/benchmarks.md"), section);
-    var unused = page.with("");
+    var _ = page.with("");
     return page;
   }
 

@@ -55,7 +55,7 @@ final class FramedClient implements EchoClient {
     loop.submit(
             () -> {
               if (current != null && current.channel != null) {
-                var unused = current.channel.close();
+                var _ = current.channel.close();
               }
             })
         .syncUninterruptibly();
@@ -72,12 +72,11 @@ final class FramedClient implements EchoClient {
     bootstrap
         .handler(fresh)
         .connect(address)
-        .addListener(
-            connected -> {
-              if (!connected.isSuccess()) {
-                fresh.fail(connected.cause());
-              }
-            });
+        .addListener(connected -> {
+          if (!connected.isSuccess()) {
+            fresh.fail(connected.cause());
+          }
+        });
     return fresh;
   }
 
@@ -99,7 +98,7 @@ final class FramedClient implements EchoClient {
       } else if (channel == null) {
         unsent.add(body);
       } else {
-        var unused = send(channel, body);
+        var _ = send(channel, body);
       }
     }
 
@@ -119,7 +118,7 @@ final class FramedClient implements EchoClient {
     public void channelActive(ChannelHandlerContext active) {
       channel = active;
       for (byte[] body : unsent) {
-        var unused = send(active, body);
+        var _ = send(active, body);
       }
       unsent.clear();
     }
@@ -151,7 +150,7 @@ final class FramedClient implements EchoClient {
     @Override
     public void exceptionCaught(ChannelHandlerContext failed, Throwable cause) {
       fail(cause);
-      var unused = failed.close();
+      var _ = failed.close();
     }
 
     private void fail(Throwable cause) {

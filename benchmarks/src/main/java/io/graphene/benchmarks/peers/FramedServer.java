@@ -87,7 +87,7 @@ final class FramedServer implements EchoServer {
       if (!(cause instanceof IOException)) {
         channel.fireExceptionCaught(cause);
       }
-      var unused = channel.close();
+      var _ = channel.close();
     }
   }
 }

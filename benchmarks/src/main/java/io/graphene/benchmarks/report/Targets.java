@@ -41,10 +41,9 @@ public final class Targets {
   /** Returns the cells that the targets compare. */
   public static List<Cell> cells() {
     return SPEEDS.stream()
-        .flatMap(
-            speed ->
-                Stream.of(List.of(speed.ours()), bare(speed.ours()), speed.rivals())
-                    .flatMap(List::stream))
+        .flatMap(speed ->
+            Stream.of(List.of(speed.ours()), bare(speed.ours()), speed.rivals())
+                .flatMap(List::stream))
         .distinct()
         .toList();
   }
@@ -67,7 +66,8 @@ public final class Targets {
       List<Timing> rivals =
           target.rivals().stream().flatMap(cell -> results.timingOf(cell).stream()).toList();
       if (ours.isPresent() && rivals.size() == target.rivals().size()) {
-        Timing rival = rivals.stream().min(Comparator.comparing(Timing::micros)).orElseThrow();
+        Timing rival =
+            rivals.stream().min(Comparator.comparingDouble(Timing::micros)).orElseThrow();
         double ratio = rival.micros() / ours.get().micros();
         table.row(
             Report.title(target.ours().workload()) + ", " + Cell.sizeName(target.ours().size()),
@@ -94,25 +94,23 @@ public final class Targets {
       results
           .timingOf(new Cell(ours, RECONNECT, 100))
           .map(Timing::addedBytes)
-          .ifPresent(
-              added ->
-                  limit(
-                      table,
-                      "Added to a 100 B reconnect call" + kind,
-                      added,
-                      ours == GRAPHENE ? 450 : 250));
+          .ifPresent(added ->
+              limit(
+                  table,
+                  "Added to a 100 B reconnect call" + kind,
+                  added,
+                  ours == GRAPHENE ? 450 : 250));
       Optional<Memory> memory = results.memoryOf(ours);
       if (memory.isPresent()) {
         limit(table, "Heap for an idle session" + kind, memory.get().session(), SESSION_BYTES);
         results
             .memoryOf(JDK_TLS13)
-            .ifPresent(
-                jdk ->
-                    limit(
-                        table,
-                        "Heap for an idle connection" + kind + ", against half of JDK TLS 1.3's",
-                        memory.get().connection(),
-                        jdk.connection() / 2));
+            .ifPresent(jdk ->
+                limit(
+                    table,
+                    "Heap for an idle connection" + kind + ", against half of JDK TLS 1.3's",
+                    memory.get().connection(),
+                    jdk.connection() / 2));
       }
     }
     return table;

@@ -89,11 +89,10 @@ public final class Member implements AutoCloseable {
   public static void main(String[] arguments) throws IOException, InterruptedException {
     // The instance's threads would otherwise outlive a failure, and keep the benchmark waiting.
     Thread.currentThread()
-        .setUncaughtExceptionHandler(
-            (thread, failure) -> {
-              System.err.println("a member failed: " + failure);
-              System.exit(1);
-            });
+        .setUncaughtExceptionHandler((thread, failure) -> {
+          System.err.println("a member failed: " + failure);
+          System.exit(1);
+        });
     Inside inside = new Inside(Path.of(arguments[0]));
     BufferedReader input = new BufferedReader(new InputStreamReader(System.in, UTF_8));
     int count = 0;
@@ -181,13 +180,12 @@ public final class Member implements AutoCloseable {
         GrapheneClient client, long until, LongAdder count) {
       return client
           .sendAsync(CALL)
-          .thenCompose(
-              response -> {
-                count.increment();
-                return System.nanoTime() - until < 0
-                    ? repeat(client, until, count)
-                    : completedFuture(null);
-              });
+          .thenCompose(response -> {
+            count.increment();
+            return System.nanoTime() - until < 0
+                ? repeat(client, until, count)
+                : completedFuture(null);
+          });
     }
   }
 }

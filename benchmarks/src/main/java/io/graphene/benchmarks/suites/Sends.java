@@ -98,7 +98,7 @@ final class Sends {
 
   private static double millis(Transfer transfer) throws IOException {
     Duration uncapped = Duration.ofMinutes(1);
-    var unused = transfer.median(SIZE, TIME, uncapped);
+    var _ = transfer.median(SIZE, TIME, uncapped);
     return transfer.median(SIZE, TIME, uncapped).nanos() / 1e6;
   }
 }

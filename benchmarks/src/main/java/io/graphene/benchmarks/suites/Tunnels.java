@@ -135,7 +135,7 @@ final class Tunnels {
       socket.setTcpNoDelay(true);
       socket.setSoTimeout(30_000);
       Transfer transfer = new Transfer(socket.getInputStream(), socket.getOutputStream());
-      var unused = transfer.median(10_000_000, TIME.multipliedBy(2), CAP);
+      var _ = transfer.median(10_000_000, TIME.multipliedBy(2), CAP);
       List<Transfer.Result> results = new ArrayList<>();
       for (int megabytes : MEGABYTES) {
         results.add(transfer.median(megabytes * 1_000_000L, TIME, CAP));

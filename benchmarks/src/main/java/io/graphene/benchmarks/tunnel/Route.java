@@ -9,29 +9,6 @@ import java.util.List;
 
 /** A way to the target: the port to connect to, and the processes in between. */
 record Route(String name, int port, List<Child> ends) implements AutoCloseable {
-  private static final String STUNNEL =
-      """
-      foreground = quiet
-      syslog = no
-      debug = %1$s
-      output = %2$s/%3$s.log
-      [tunnel]
-      client = %4$s
-      accept = 127.0.0.1:%5$d
-      connect = 127.0.0.1:%6$d
-      cert = %2$s/%3$s.crt
-      key = %2$s/%3$s.key
-      CAfile = %2$s/ca.crt
-      verifyChain = yes
-      checkHost = localhost
-      sslVersionMin = TLSv1.3
-      ciphersuites = TLS_AES_128_GCM_SHA256
-      curves = X25519:P-256
-      sessionResume = yes
-      socket = l:TCP_NODELAY=1
-      socket = r:TCP_NODELAY=1
-      """;
-
   static Route direct(int target) {
     return new Route("No tunnel", target, List.of());
   }
@@ -65,7 +42,30 @@ record Route(String name, int port, List<Child> ends) implements AutoCloseable {
       throws IOException {
     String isClient = role.equals("client") ? "yes" : "no";
     Path settings = folder.resolve(role + ".conf");
-    Files.writeString(settings, STUNNEL.formatted(logLevel, folder, role, isClient, from, to));
+    String text =
+        """
+        foreground = quiet
+        syslog = no
+        debug = %1$s
+        output = %2$s/%3$s.log
+        [tunnel]
+        client = %4$s
+        accept = 127.0.0.1:%5$d
+        connect = 127.0.0.1:%6$d
+        cert = %2$s/%3$s.crt
+        key = %2$s/%3$s.key
+        CAfile = %2$s/ca.crt
+        verifyChain = yes
+        checkHost = localhost
+        sslVersionMin = TLSv1.3
+        ciphersuites = TLS_AES_128_GCM_SHA256
+        curves = X25519:P-256
+        sessionResume = yes
+        socket = l:TCP_NODELAY=1
+        socket = r:TCP_NODELAY=1
+        """
+            .formatted(logLevel, folder, role, isClient, from, to);
+    Files.writeString(settings, text);
     Child end = Child.program("stunnel4", settings.toString());
     end.awaitPort(from);
     return end;

@@ -132,8 +132,7 @@ final class QuicEcho implements EchoServer {
   }
 
   private static void send(Channel stream, byte[] body) {
-    var unused =
-        stream.writeAndFlush(new DefaultQuicStreamFrame(Unpooled.wrappedBuffer(body), true));
+    var _ = stream.writeAndFlush(new DefaultQuicStreamFrame(Unpooled.wrappedBuffer(body), true));
   }
 
   /** Gathers a stream's bytes until its end. */
@@ -195,36 +194,33 @@ final class QuicEcho implements EchoServer {
       CompletableFuture<byte[]> response = new CompletableFuture<>();
       Future<QuicChannel> connection = kept == null ? dialler.connect() : kept;
       kept = workload.keepsConnection() ? connection : null;
-      connection.addListener(
-          connected -> {
-            if (connected.isSuccess()) {
-              exchange(connection.getNow(), body, response);
-            } else {
-              response.completeExceptionally(connected.cause());
-            }
-          });
+      connection.addListener(connected -> {
+        if (connected.isSuccess()) {
+          exchange(connection.getNow(), body, response);
+        } else {
+          response.completeExceptionally(connected.cause());
+        }
+      });
       return response;
     }
 
     private void exchange(QuicChannel connection, byte[] body, CompletableFuture<byte[]> response) {
       Whole reader =
-          new Whole(
-              answer -> {
-                if (!workload.keepsConnection()) {
-                  var unused = connection.close();
-                }
-                response.complete(answer);
-              });
+          new Whole(answer -> {
+            if (!workload.keepsConnection()) {
+              var _ = connection.close();
+            }
+            response.complete(answer);
+          });
       Future<QuicStreamChannel> stream =
           connection.createStream(QuicStreamType.BIDIRECTIONAL, reader);
-      stream.addListener(
-          opened -> {
-            if (opened.isSuccess()) {
-              send(stream.getNow(), body);
-            } else {
-              response.completeExceptionally(opened.cause());
-            }
-          });
+      stream.addListener(opened -> {
+        if (opened.isSuccess()) {
+          send(stream.getNow(), body);
+        } else {
+          response.completeExceptionally(opened.cause());
+        }
+      });
     }
 
     @Override

@@ -46,36 +46,33 @@ final class Callers implements AutoCloseable {
 
   /** Has one caller make asynchronous calls, each from the end of the last. */
   void chain(Function<byte[], CompletableFuture<byte[]>> call) {
-    var unused =
+    var _ =
         call.apply(meter.body())
-            .thenAccept(
-                response -> {
-                  meter.echoed(response);
-                  if (!meter.isOver()) {
-                    chain(call);
-                  }
-                })
-            .exceptionally(
-                failure -> {
-                  meter.fail(failure);
-                  return null;
-                });
+            .thenAccept(response -> {
+              meter.echoed(response);
+              if (!meter.isOver()) {
+                chain(call);
+              }
+            })
+            .exceptionally(failure -> {
+              meter.fail(failure);
+              return null;
+            });
   }
 
   /** Has one caller repeat a step on a thread of its own. */
   void repeat(Step step) {
     Thread thread =
         Workers.daemons("caller")
-            .newThread(
-                () -> {
-                  try {
-                    while (!meter.isOver()) {
-                      step.run();
-                    }
-                  } catch (IOException | InterruptedException | RuntimeException e) {
-                    meter.fail(e);
-                  }
-                });
+            .newThread(() -> {
+              try {
+                while (!meter.isOver()) {
+                  step.run();
+                }
+              } catch (IOException | InterruptedException | RuntimeException e) {
+                meter.fail(e);
+              }
+            });
     threads.add(thread);
     thread.start();
   }
@@ -87,18 +84,17 @@ final class Callers implements AutoCloseable {
   void echo(InputStream in, OutputStream out) {
     byte[] body = meter.body();
     byte[] buffer = new byte[Math.min(CHUNK, body.length)];
-    repeat(
-        () -> {
-          for (int at = 0; at < body.length && !meter.isOver(); at += CHUNK) {
-            int length = Math.min(CHUNK, body.length - at);
-            out.write(body, at, length);
-            out.flush();
-            if (in.readNBytes(buffer, 0, length) < length) {
-              throw new IOException("the stream ended");
-            }
-            meter.echoed(at, buffer, length);
-          }
-        });
+    repeat(() -> {
+      for (int at = 0; at < body.length && !meter.isOver(); at += CHUNK) {
+        int length = Math.min(CHUNK, body.length - at);
+        out.write(body, at, length);
+        out.flush();
+        if (in.readNBytes(buffer, 0, length) < length) {
+          throw new IOException("the stream ended");
+        }
+        meter.echoed(at, buffer, length);
+      }
+    });
   }
 
   @Override

@@ -86,12 +86,12 @@ final class Service implements AutoCloseable {
   private static final class Echo extends ChannelInboundHandlerAdapter {
     @Override
     public void channelRead(ChannelHandlerContext context, Object bytes) {
-      var unused = context.writeAndFlush(bytes);
+      var _ = context.writeAndFlush(bytes);
     }
 
     @Override
     public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
-      var unused = context.close();
+      var _ = context.close();
     }
   }
 }

@@ -136,11 +136,10 @@ enum Way {
     Meter meter = callers.meter();
     CountDownLatch go = new CountDownLatch(1);
     for (int i = 0; i < callers.count(); i++) {
-      callers.repeat(
-          () -> {
-            go.await();
-            meter.echoed(client.send(Request.of(Service.BLOCKING, meter.body())).body());
-          });
+      callers.repeat(() -> {
+        go.await();
+        meter.echoed(client.send(Request.of(Service.BLOCKING, meter.body())).body());
+      });
     }
     go.countDown();
   }
@@ -189,15 +188,14 @@ enum Way {
     GrapheneClient client = callers.own(service.client().build());
     Receipt receipt = client.send(Request.of(Service.ASYNC, meter.body())).receipt().orElseThrow();
     byte[] json = receipt.toJson();
-    callers.repeat(
-        () -> {
-          if (!(this == RECEIPT_WRITTEN
-              ? Arrays.equals(receipt.toJson(), json)
-              : holds(json, service, meter))) {
-            throw new IllegalStateException("the receipt is wrong");
-          }
-          meter.count(1);
-        });
+    callers.repeat(() -> {
+      if (!(this == RECEIPT_WRITTEN
+          ? Arrays.equals(receipt.toJson(), json)
+          : holds(json, service, meter))) {
+        throw new IllegalStateException("the receipt is wrong");
+      }
+      meter.count(1);
+    });
   }
 
   private static boolean holds(byte[] json, Service service, Meter meter) {

@@ -163,7 +163,7 @@ final class Load implements EventListener {
         body[0]++; // so that the last call's response would not pass for this one's
       }
       sentAt = System.nanoTime();
-      var unused = client.sendAsync(request).whenComplete(this);
+      var _ = client.sendAsync(request).whenComplete(this);
     }
 
     @Override

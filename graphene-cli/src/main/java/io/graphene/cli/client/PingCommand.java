@@ -148,13 +148,12 @@ public final class PingCommand extends Action {
 
   private String text() {
     return steps.stream()
-        .map(
-            step ->
-                "%-10s %10s  %s"
-                    .formatted(
-                        step.step(),
-                        step.ok() ? Units.millis(step.micros() * 1000) : "FAILED",
-                        step.detail()))
+        .map(step ->
+            "%-10s %10s  %s"
+                .formatted(
+                    step.step(),
+                    step.ok() ? Units.millis(step.micros() * 1000) : "FAILED",
+                    step.detail()))
         .collect(Collectors.joining("\n"));
   }
 }

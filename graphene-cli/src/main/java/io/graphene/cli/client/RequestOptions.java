@@ -25,7 +25,7 @@ public final class RequestOptions {
 
   /** Does the checks of {@link #request}, before a body is waited for. */
   public void check() {
-    var unused = request(new byte[0]);
+    var _ = request(new byte[0]);
   }
 
   /**

@@ -16,12 +16,11 @@ public final class DemoCommand extends Action {
     AtomicBoolean stopped = new AtomicBoolean();
     terminal()
         .signals()
-        .onStop(
-            () -> {
-              if (!stopped.getAndSet(true)) {
-                self.interrupt();
-              }
-            });
+        .onStop(() -> {
+          if (!stopped.getAndSet(true)) {
+            self.interrupt();
+          }
+        });
     try (Deployment deployment = new Deployment()) {
       new Tour(deployment, terminal().out()).show();
     } catch (InterruptedException | GrapheneException e) {

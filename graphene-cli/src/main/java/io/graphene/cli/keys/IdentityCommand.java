@@ -111,11 +111,10 @@ public final class IdentityCommand {
       say("keys pinned in " + target + ": " + pins.members().size());
       pins.sealingKeys().keySet().stream()
           .filter(pins::isDivided)
-          .forEach(
-              name ->
-                  say(
-                      name
-                          + " can call but not be called, since its members were not made with --like"));
+          .forEach(name ->
+              say(
+                  name
+                      + " can call but not be called, since its members were not made with --like"));
     }
 
     private static Pins pinsIn(Path source) {

@@ -52,10 +52,9 @@ public final class KeysCommand {
           members,
           () ->
               members.stream()
-                  .map(
-                      key ->
-                          "%s  %-8s  %s  %s"
-                              .formatted(key.keyId(), key.state(), key.issued(), key.name()))
+                  .map(key ->
+                      "%s  %-8s  %s  %s"
+                          .formatted(key.keyId(), key.state(), key.issued(), key.name()))
                   .collect(Collectors.joining("\n")));
     }
   }
@@ -82,11 +81,10 @@ public final class KeysCommand {
         throw badUsage("give a name or a key id, or else --known-to");
       }
       List<String> keys =
-          ask(
-              admin ->
-                  knownTo == null
-                      ? admin.revoke(requireNonNull(target))
-                      : admin.revokeAgain(TrustFile.loadServer(knownTo)));
+          ask(admin ->
+              knownTo == null
+                  ? admin.revoke(requireNonNull(target))
+                  : admin.revokeAgain(TrustFile.loadServer(knownTo)));
       if (keys.isEmpty()) {
         say(
             knownTo == null

@@ -2,9 +2,6 @@ package io.graphene.cli.service;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.dataformat.toml.TomlMapper;
 import io.graphene.GrapheneException;
 import io.graphene.cli.command.Errors;
 import io.graphene.cli.command.Parsers;
@@ -28,6 +25,9 @@ import picocli.CommandLine.Model.ArgSpec;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.ParameterException;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.dataformat.toml.TomlMapper;
 
 /**
  * A service's configuration file. Its keys are read off the command's flags, and its values go
@@ -117,12 +117,12 @@ final class ConfigFile<C> {
     }
     List<String> arguments = new ArrayList<>();
     for (JsonNode item : value.isArray() && flag.isMultiValue() ? value : List.of(value)) {
-      if (!item.isTextual() && !item.isIntegralNumber()) {
+      if (!item.isString() && !item.isIntegralNumber()) {
         String shape =
             flag.isMultiValue() ? "a list, such as [\"a\", \"b\"]" : "one value in quotes";
         throw invalid("the key '" + key + "' takes " + shape);
       }
-      String text = item.asText().strip();
+      String text = item.asString().strip();
       if (text.isEmpty()) {
         throw invalid("the key '" + key + "' is empty; give it a value, or remove it");
       }
@@ -139,7 +139,7 @@ final class ConfigFile<C> {
     List<String> lines = read().replaceFirst("^\uFEFF", "").lines().toList();
     try {
       return new TomlMapper().readTree(String.join("\n", lines));
-    } catch (JsonProcessingException e) {
+    } catch (JacksonException e) {
       int number = e.getLocation() == null ? 1 : e.getLocation().getLineNr();
       String line = number >= 1 && number <= lines.size() ? lines.get(number - 1) : "";
       // Text from a web page or a word processor brings curly quotes and no-break spaces.

@@ -2,7 +2,6 @@ package io.graphene.cli.client;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import io.graphene.Response;
 import io.graphene.cli.harness.PinnedMembers;
 import io.graphene.cli.harness.Result;
@@ -17,6 +16,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.databind.JsonNode;
 
 class BenchTest {
   private static final int LANES = 3;

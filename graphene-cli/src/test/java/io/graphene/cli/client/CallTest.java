@@ -146,7 +146,7 @@ class CallTest {
   void pingPassesEveryStepAndRunsNoHandler() {
     Result result = members.client("ping", address(), "--json").run().ok();
 
-    assertThat(result.json().get("steps").findValuesAsText("step"))
+    assertThat(result.json().get("steps").findValuesAsString("step"))
         .containsExactly(
             "identity", "keys", "resolve", "connect", "handshake", "reconnect", "call");
     assertThat(echoes).hasValue(0);

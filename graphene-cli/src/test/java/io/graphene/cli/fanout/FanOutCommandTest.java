@@ -4,7 +4,6 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import io.graphene.Identity;
 import io.graphene.IncomingRequest;
 import io.graphene.Receipt;
@@ -27,6 +26,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import tools.jackson.databind.JsonNode;
 
 class FanOutCommandTest {
   private final Identity first = Identity.generate("jobs/worker");
@@ -71,13 +71,13 @@ class FanOutCommandTest {
     assertThat(result.json().get("succeeded").asInt()).isEqualTo(2);
     for (int i = 0; i < 2; i++) {
       JsonNode line = result.json().get("results").get(i);
-      assertThat(line.get("input").asText()).isEqualTo(inputs.get(i).toString());
-      assertThat(line.get("keying").asText()).isEqualTo("shared");
-      assertThat(line.at("/answer/keyId").asText()).isEqualTo(members.get(i).keyId());
-      assertThat(line.at("/answer/output").asText()).isEqualTo(output(i).toString());
+      assertThat(line.get("input").asString()).isEqualTo(inputs.get(i).toString());
+      assertThat(line.get("keying").asString()).isEqualTo("shared");
+      assertThat(line.at("/answer/keyId").asString()).isEqualTo(members.get(i).keyId());
+      assertThat(line.at("/answer/output").asString()).isEqualTo(output(i).toString());
       assertThat(output(i)).hasSameBinaryContentAs(inputs.get(i));
       Receipt receipt =
-          Receipt.parse(Files.readAllBytes(Path.of(line.at("/answer/receipt").asText())));
+          Receipt.parse(Files.readAllBytes(Path.of(line.at("/answer/receipt").asString())));
       receipt.verify(TrustAnchor.load(folder.resolve("pins")));
       assertThat(receipt.matchesResponse(Files.readAllBytes(output(i)))).isTrue();
     }
@@ -117,7 +117,7 @@ class FanOutCommandTest {
     assertThat(output(0)).hasContent("fine");
     assertThat(output(1)).hasContent("fail");
     assertThat(lines.at("/1/answer/status").asInt()).isEqualTo(7);
-    assertThat(lines.at("/2/error/reason").asText()).isEqualTo("UNREACHABLE");
+    assertThat(lines.at("/2/error/reason").asString()).isEqualTo("UNREACHABLE");
     assertThat(lines.at("/2/error/mayHaveRun").toString()).isEqualTo("false");
   }
 

@@ -16,12 +16,11 @@ final class Child extends Running {
     builder.environment().putAll(environment);
     process = start(builder);
     var unused =
-        pump(
-            () -> {
-              try (var in = process.getOutputStream()) {
-                in.write(input);
-              }
-            });
+        pump(() -> {
+          try (var in = process.getOutputStream()) {
+            in.write(input);
+          }
+        });
     unused =
         CompletableFuture.allOf(
                 pump(() -> process.getInputStream().transferTo(out)),

@@ -48,12 +48,12 @@ final class InProcess extends Running implements Signals {
 
   @Override
   public void terminate() {
-    var unused = onStop.thenAccept(Runnable::run);
+    var _ = onStop.thenAccept(Runnable::run);
   }
 
   @Override
   public void hangUp() {
-    var unused = onReload.thenAccept(Runnable::run);
+    var _ = onReload.thenAccept(Runnable::run);
   }
 
   @Override

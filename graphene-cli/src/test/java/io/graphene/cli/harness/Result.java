@@ -3,10 +3,8 @@ package io.graphene.cli.harness;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import java.io.IOException;
-import java.io.UncheckedIOException;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.ObjectMapper;
 
 /** What a command left behind. */
 public record Result(int code, byte[] bytes, String err) {
@@ -30,10 +28,6 @@ public record Result(int code, byte[] bytes, String err) {
 
   /** Returns standard output as JSON. */
   public JsonNode json() {
-    try {
-      return new ObjectMapper().readTree(bytes);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    return new ObjectMapper().readTree(bytes);
   }
 }

@@ -3,7 +3,6 @@ package io.graphene.cli.interop;
 import static io.graphene.cli.harness.Cli.graphene;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.ObjectMapper;
 import io.graphene.Identity;
 import io.graphene.Receipt;
 import io.graphene.Request;
@@ -23,6 +22,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import tools.jackson.databind.ObjectMapper;
 
 /** Runs the client in src/test/python, which was written from the protocol's page alone. */
 class PythonClientTest {

@@ -58,7 +58,7 @@ class KeyCommandsTest {
               .ok()
               .json()
               .get("keyId")
-              .asText();
+              .asString();
       assertThat(graphene("keys", "list", "orders", "--identity", admin).run().ok().out())
           .startsWith(key + "  active");
 
@@ -85,7 +85,7 @@ class KeyCommandsTest {
               graphene("keys", "export", "--identity", admin).run().ok().bytes());
       Result revoked = verify.with("--revocations", export, "--json").run();
       assertThat(revoked.code()).isEqualTo(1);
-      assertThat(revoked.json().get("revocation").asText()).isEqualTo("revoked");
+      assertThat(revoked.json().get("revocation").asString()).isEqualTo("revoked");
       Cli withBoth = graphene("receipt", "verify", dir.resolve("receipt"), "--trust", export);
       assertThat(withBoth.with("--revocations", stale).run().failure(1)).contains("revoked");
       assertThat(graphene("keys", "audit", "--identity", admin).run().ok().out())

@@ -51,9 +51,8 @@ class CommandLimitsTest {
                 .start();
         GrapheneClient client = members.clientBuilder(instance.address()).build()) {
       GrapheneException refusal =
-          failureOf(
-              () ->
-                  IntStream.range(0, 512 / 4).forEach(i -> client.openDatagrams(flow, any -> {})));
+          failureOf(() ->
+              IntStream.range(0, 512 / 4).forEach(i -> client.openDatagrams(flow, any -> {})));
 
       assertThat(refusal.reason()).isEqualTo(Reason.OVERLOADED);
       assertThat(refusal).hasMessageContaining("UDP flows are at their limit");
@@ -75,7 +74,7 @@ class CommandLimitsTest {
       try (Socket surplus = connect(pages)) {
         // Within the limit, this request would be answered.
         surplus.getOutputStream().write("GET /healthz HTTP/1.0\r\n\r\n".getBytes(US_ASCII));
-        var unused = catchIOException(() -> surplus.getInputStream().transferTo(answer));
+        var _ = catchIOException(() -> surplus.getInputStream().transferTo(answer));
       }
       assertThat(answer.size()).isZero();
     } finally {

@@ -21,16 +21,14 @@ class ExampleFilesTest {
             "cfe.toml", new CfeCommand(),
             "instance.toml", new InstanceCommand(),
             "tunnel.toml", new TunnelCommand())
-        .forEach(
-            (file, command) -> {
-              CommandLine typed = Parsers.configure(new CommandLine(command));
-              typed.getCommandSpec().parent(CommandSpec.create());
-              typed.parseArgs();
+        .forEach((file, command) -> {
+          CommandLine typed = Parsers.configure(new CommandLine(command));
+          typed.getCommandSpec().parent(CommandSpec.create());
+          typed.parseArgs();
 
-              Object read =
-                  new ConfigFile<>(Path.of("../deploy", file), typed.getCommandSpec()).load();
+          Object read = new ConfigFile<>(Path.of("../deploy", file), typed.getCommandSpec()).load();
 
-              assertThat(read).extracting("listen", "status").doesNotContainNull();
-            });
+          assertThat(read).extracting("listen", "status").doesNotContainNull();
+        });
   }
 }

@@ -78,11 +78,10 @@ class ChecksTest {
   @Test
   void aWrongAnswerIsFound() {
     try (var fixture =
-        GrapheneFixture.start(
-            server ->
-                server
-                    .handle("echo", call -> Response.of("stale"))
-                    .handleStream("echo", ChecksTest::echoWithANewFirstByte))) {
+        GrapheneFixture.start(server ->
+            server
+                .handle("echo", call -> Response.of("stale"))
+                .handleStream("echo", ChecksTest::echoWithANewFirstByte))) {
       for (Work work : List.of(Work.counted(ledger, 100), Work.unsigned(100), Work.stream(1))) {
         assertThatThrownBy(() -> work.run(fixture.client())).hasMessageContaining("a wrong echo");
       }

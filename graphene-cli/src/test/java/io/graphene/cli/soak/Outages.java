@@ -51,10 +51,9 @@ final class Outages {
   boolean excuse(Kind kind, Reason reason, Duration began, Duration failed) {
     return kind.explains(reason)
         && outages.stream()
-            .anyMatch(
-                each ->
-                    each.kind == kind
-                        && each.from.compareTo(failed) <= 0
-                        && began.compareTo(each.until) <= 0);
+            .anyMatch(each ->
+                each.kind == kind
+                    && each.from.compareTo(failed) <= 0
+                    && began.compareTo(each.until) <= 0);
   }
 }

@@ -42,15 +42,14 @@ final class Run {
   /** The same, with a last step for when the time is up. */
   void repeat(String name, Duration period, Background.Task step, Background.Task last) {
     routines.add(
-        Background.run(
-            () -> {
-              while (!isOver()) {
-                Duration due = elapsed().plus(period);
-                attempt(name, step);
-                pause(due.minus(elapsed()));
-              }
-              attempt(name, last);
-            }));
+        Background.run(() -> {
+          while (!isOver()) {
+            Duration due = elapsed().plus(period);
+            attempt(name, step);
+            pause(due.minus(elapsed()));
+          }
+          attempt(name, last);
+        }));
   }
 
   void awaitEnd() {

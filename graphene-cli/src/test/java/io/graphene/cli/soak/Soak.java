@@ -25,13 +25,12 @@ public final class Soak {
     Duration length = length(args[1]);
     Path folder = Files.createTempDirectory("graphene-soak-");
     Runtime.getRuntime().addShutdownHook(new Thread(Soak::endChildren));
-    var unused =
-        Background.run(
-            () -> {
-              Thread.sleep(length.plus(OVERTIME).toMillis());
-              System.out.println("FAILED: the soak did not end in time; see " + folder);
-              System.exit(1);
-            });
+    var _ =
+        Background.run(() -> {
+          Thread.sleep(length.plus(OVERTIME).toMillis());
+          System.out.println("FAILED: the soak did not end in time; see " + folder);
+          System.exit(1);
+        });
     Findings findings = new Findings();
     try (Fleet fleet = new Fleet(Path.of(args[0]), folder, findings)) {
       soak(fleet, length, findings);

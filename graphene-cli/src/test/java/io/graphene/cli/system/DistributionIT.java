@@ -133,10 +133,10 @@ class DistributionIT {
   @Test
   void aJavaThatIsTooOldIsExplained() throws IOException {
     script("jvm/bin/java", "exit 0");
-    Files.writeString(home.resolve("jvm/release"), "JAVA_VERSION=\"11.0.2\"\n");
+    Files.writeString(home.resolve("jvm/release"), "JAVA_VERSION=\"24.0.2\"\n");
 
     assertThat(launch("--version").env("JAVA_HOME", home.resolve("jvm")).run().failure(1))
-        .contains("older than Java 17");
+        .contains("older than Java 25");
   }
 
   private String withFakeJava(String command) {

@@ -119,8 +119,9 @@ class PostgresTest {
 
   private static void awaitRunning(String query) {
     String count =
-        "select count(*) from pg_stat_activity where wait_event = 'PgSleep' and query = '%s'";
-    await().atMost(Duration.ofSeconds(60)).until(() -> psql(count.formatted(query)).equals("1"));
+        "select count(*) from pg_stat_activity where wait_event = 'PgSleep' and query = '%s'"
+            .formatted(query);
+    await().atMost(Duration.ofSeconds(60)).until(() -> psql(count).equals("1"));
   }
 
   private static String psql(String command) throws Exception {

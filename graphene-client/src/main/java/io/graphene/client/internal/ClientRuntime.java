@@ -116,14 +116,13 @@ public final class ClientRuntime implements GrapheneClient {
     }
     CompletableFuture<Response> opened = submit(headOf(request), flow);
     CompletableFuture<DatagramFlow> result = opened.thenApply(accepted -> flow);
-    var unused =
-        result.whenComplete(
-            (open, failure) -> {
-              if (failure != null) {
-                opened.cancel(false);
-                flow.close();
-              }
-            });
+    var _ =
+        result.whenComplete((open, failure) -> {
+          if (failure != null) {
+            opened.cancel(false);
+            flow.close();
+          }
+        });
     return result;
   }
 
@@ -152,7 +151,7 @@ public final class ClientRuntime implements GrapheneClient {
       pipe.closed(wasClosed());
     } else {
       pipes.add(pipe);
-      var unused = pipe.over().thenRun(() -> pipes.remove(pipe));
+      var _ = pipe.over().thenRun(() -> pipes.remove(pipe));
     }
     return submit(headOf(request), pipe);
   }
@@ -187,9 +186,9 @@ public final class ClientRuntime implements GrapheneClient {
       // On the loop, this comes after any channel's close that is already on its way there.
       stopped =
           completedFuture(null)
-              .thenComposeAsync(unused -> finishStreams(), transport)
+              .thenComposeAsync(_ -> finishStreams(), transport)
               .completeOnTimeout(null, timeout.toNanos(), NANOSECONDS)
-              .thenCompose(unused -> closeTransport().completeOnTimeout(null, 5, SECONDS));
+              .thenCompose(_ -> closeTransport().completeOnTimeout(null, 5, SECONDS));
     }
     return stopped;
   }
@@ -211,18 +210,16 @@ public final class ClientRuntime implements GrapheneClient {
     Pipe pipe = new Pipe(loop());
     CompletableFuture<Response> opened = open(request, pipe);
     CompletableFuture<T> result =
-        opened.thenCompose(
-            answer ->
-                face.apply(pipe, new Opening(answer.peer(), request.method(), request.headers())));
-    var unused =
-        result.whenComplete(
-            (stream, failure) -> {
-              // Nobody will get the stream, so nobody else can close it.
-              if (failure != null) {
-                opened.cancel(false);
-                pipe.reset(new Refusal(Reason.CANCELLED, "the caller stopped waiting"));
-              }
-            });
+        opened.thenCompose(answer ->
+            face.apply(pipe, new Opening(answer.peer(), request.method(), request.headers())));
+    var _ =
+        result.whenComplete((stream, failure) -> {
+          // Nobody will get the stream, so nobody else can close it.
+          if (failure != null) {
+            opened.cancel(false);
+            pipe.reset(new Refusal(Reason.CANCELLED, "the caller stopped waiting"));
+          }
+        });
     return result;
   }
 

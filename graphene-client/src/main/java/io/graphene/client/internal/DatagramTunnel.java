@@ -53,11 +53,10 @@ public final class DatagramTunnel implements Tunnel {
     socket
         .channel()
         .closeFuture()
-        .addListener(
-            closed -> {
-              sweep.cancel(false);
-              List.copyOf(senders.values()).forEach(Sender::close);
-            });
+        .addListener(closed -> {
+          sweep.cancel(false);
+          List.copyOf(senders.values()).forEach(Sender::close);
+        });
   }
 
   @Override
@@ -105,8 +104,7 @@ public final class DatagramTunnel implements Tunnel {
 
   private final class Sender {
     final InetSocketAddress from;
-    final Flow flow =
-        new Flow(client.loop(), OPEN.method(), Map.of(), (unused, bytes) -> reply(bytes));
+    final Flow flow = new Flow(client.loop(), OPEN.method(), Map.of(), (_, bytes) -> reply(bytes));
     long usedAt;
 
     private @Nullable CompletableFuture<Response> opening;
@@ -119,7 +117,7 @@ public final class DatagramTunnel implements Tunnel {
       senders.put(from, this);
       open.incrementAndGet();
       opening = client.submit(OPEN, flow);
-      var unused = flow.ended().whenComplete((done, failure) -> ended(failure));
+      var _ = flow.ended().whenComplete((done, failure) -> ended(failure));
     }
 
     void close() {

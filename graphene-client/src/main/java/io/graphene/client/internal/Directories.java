@@ -52,7 +52,7 @@ public final class Directories {
   /** Closes a directory when its last user has gone, and waits for that unless on an event loop. */
   public static void closeAfter(CompletableFuture<Void> gone, KeyDirectory directory) {
     if (Transport.onEventLoop()) {
-      var unused = gone.thenRunAsync(directory::close);
+      var _ = gone.thenRunAsync(directory::close);
     } else {
       gone.join();
       directory.close();

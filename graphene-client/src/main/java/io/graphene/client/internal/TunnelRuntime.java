@@ -91,17 +91,16 @@ public final class TunnelRuntime implements Tunnel {
     Splice splice = Splice.join(socket, pipe);
     splices.add(splice);
     var opened = client.open(OPEN, pipe);
-    var unused = splice.over().thenRun(() -> splices.remove(splice));
+    var _ = splice.over().thenRun(() -> splices.remove(splice));
     // A socket that gives up takes its stream's place in the queue with it.
     socket.closeFuture().addListener(closed -> opened.cancel(false));
     var unusedToo =
-        opened.whenComplete(
-            (response, failure) -> {
-              if (failure != null && !opened.isCancelled()) {
-                LOG.log(
-                    Level.WARN,
-                    () -> "cannot carry a connection: " + Failures.typed(failure).getMessage());
-              }
-            });
+        opened.whenComplete((response, failure) -> {
+          if (failure != null && !opened.isCancelled()) {
+            LOG.log(
+                Level.WARN,
+                () -> "cannot carry a connection: " + Failures.typed(failure).getMessage());
+          }
+        });
   }
 }

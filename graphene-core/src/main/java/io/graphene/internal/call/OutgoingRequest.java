@@ -10,9 +10,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A {@link Request}. With no timeout of its own, it takes the client's. */
 public record OutgoingRequest(
-    @Override String method,
-    @Override Map<String, String> headers,
-    @Override byte[] body,
+    String method,
+    Map<String, String> headers,
+    byte[] body,
     boolean isIdempotent,
     @Nullable Duration ownTimeout)
     implements Request {

@@ -44,14 +44,13 @@ public final class QuickLane implements Executor {
     }
     pooled.incrementAndGet();
     try {
-      pool.execute(
-          () -> {
-            try {
-              time(task);
-            } finally {
-              pooled.decrementAndGet();
-            }
-          });
+      pool.execute(() -> {
+        try {
+          time(task);
+        } finally {
+          pooled.decrementAndGet();
+        }
+      });
     } catch (RejectedExecutionException e) {
       pooled.decrementAndGet();
       throw e;

@@ -12,9 +12,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A {@link Response}. One that was received also has a sender, and a receipt if it was signed. */
 public record ResponseValue(
-    @Override int status,
-    @Override Map<String, String> headers,
-    @Override byte[] body,
+    int status,
+    Map<String, String> headers,
+    byte[] body,
     @Nullable Peer sender,
     @Nullable Receipt proof)
     implements Response {

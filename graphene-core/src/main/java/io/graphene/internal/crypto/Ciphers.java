@@ -120,16 +120,15 @@ final class Ciphers {
     }
 
     private static ThreadLocal<Cipher> perThread(String name, @Nullable Provider provider) {
-      return ThreadLocal.withInitial(
-          () -> {
-            try {
-              return provider == null
-                  ? Cipher.getInstance(name, Providers.JDK_CIPHERS)
-                  : Cipher.getInstance(name, provider);
-            } catch (GeneralSecurityException e) {
-              throw new IllegalStateException(e);
-            }
-          });
+      return ThreadLocal.withInitial(() -> {
+        try {
+          return provider == null
+              ? Cipher.getInstance(name, Providers.JDK_CIPHERS)
+              : Cipher.getInstance(name, provider);
+        } catch (GeneralSecurityException e) {
+          throw new IllegalStateException(e);
+        }
+      });
     }
   }
 

@@ -39,9 +39,8 @@ public final class Families {
   static boolean hasKeyFor(Layer layer, List<VerifyingKey> keys) {
     return keys.stream()
         .map(VerifyingKey::algorithm)
-        .anyMatch(
-            held ->
-                held == layer.signing()
-                    || (held == Signing.RSA_4096 && layer.signing() == Signing.RSA_3072));
+        .anyMatch(held ->
+            held == layer.signing()
+                || (held == Signing.RSA_4096 && layer.signing() == Signing.RSA_3072));
   }
 }

@@ -7,7 +7,6 @@ import org.bouncycastle.crypto.agreement.DHStandardGroups;
 
 /** Every key exchange in one shape: the client offers a share, and the instance answers it. */
 public final class KeyExchanges {
-  private static final boolean JDK_ML_KEM = JdkMlKemShare.isAvailable();
 
   private KeyExchanges() {}
 
@@ -17,7 +16,7 @@ public final class KeyExchanges {
   /** Makes a new share. */
   static KeyShare generate(KeyExchange exchange) {
     return switch (exchange) {
-      case ML_KEM_768 -> JDK_ML_KEM ? new JdkMlKemShare() : new MlKemShare();
+      case ML_KEM_768 -> new MlKemShare();
       case ECDHE_P256 -> new EcdhShare("P-256");
       case ECDHE_P384 -> new EcdhShare("P-384");
       case MODP_14 -> new ModpShare(DHStandardGroups.rfc3526_2048);
@@ -36,7 +35,7 @@ public final class KeyExchanges {
    */
   public static Answer answer(KeyExchange exchange, byte[] offered) {
     if (exchange == KeyExchange.ML_KEM_768) {
-      return JDK_ML_KEM ? JdkMlKemShare.answer(offered) : MlKemShare.answer(offered);
+      return MlKemShare.answer(offered);
     }
     if (exchange == KeyExchange.HQC_192) {
       return HqcShare.answer(offered);

@@ -1,58 +1,73 @@
 package io.graphene.internal.crypto;
 
 import io.graphene.internal.wire.Reader;
-import org.bouncycastle.crypto.AsymmetricCipherKeyPair;
-import org.bouncycastle.crypto.SecretWithEncapsulation;
-import org.bouncycastle.crypto.generators.MLKEMKeyPairGenerator;
-import org.bouncycastle.crypto.kems.MLKEMExtractor;
-import org.bouncycastle.crypto.kems.MLKEMGenerator;
-import org.bouncycastle.crypto.params.MLKEMKeyGenerationParameters;
-import org.bouncycastle.crypto.params.MLKEMParameters;
-import org.bouncycastle.crypto.params.MLKEMPrivateKeyParameters;
-import org.bouncycastle.crypto.params.MLKEMPublicKeyParameters;
+import io.graphene.internal.wire.Slice;
+import java.security.GeneralSecurityException;
+import java.security.KeyFactory;
+import java.security.KeyPair;
+import java.security.KeyPairGenerator;
+import java.security.PublicKey;
+import java.security.spec.X509EncodedKeySpec;
+import java.util.HexFormat;
+import javax.crypto.KEM;
+import javax.security.auth.DestroyFailedException;
 
 /** An ML-KEM-768 key pair (FIPS 203). The peer's value is a ciphertext. */
 final class MlKemShare implements KeyShare {
-  private static final MLKEMParameters PARAMETERS = MLKEMParameters.ml_kem_768;
+  private static final String PROVIDER = Providers.JDK_CIPHERS;
+  private static final String NAME = "ML-KEM-768";
 
-  private final MLKEMPrivateKeyParameters key;
-  private final byte[] publicValue;
+  // What X.509 puts before the raw key.
+  private static final byte[] PREFIX =
+      HexFormat.of().parseHex("308204b2300b0609608648016503040402038204a100");
+  private static final int KEY_SIZE = 1184;
+
+  private final KeyPair pair;
 
   MlKemShare() {
-    MLKEMKeyPairGenerator generator = new MLKEMKeyPairGenerator();
-    generator.init(new MLKEMKeyGenerationParameters(Secret.random(), PARAMETERS));
-    AsymmetricCipherKeyPair pair = generator.generateKeyPair();
-    key = (MLKEMPrivateKeyParameters) pair.getPrivate();
-    publicValue = ((MLKEMPublicKeyParameters) pair.getPublic()).getEncoded();
+    try {
+      pair = KeyPairGenerator.getInstance(NAME, PROVIDER).generateKeyPair();
+    } catch (GeneralSecurityException e) {
+      throw new IllegalStateException(e);
+    }
   }
 
   static KeyExchanges.Answer answer(byte[] offered) {
     try {
-      SecretWithEncapsulation result =
-          new MLKEMGenerator(Secret.random())
-              .generateEncapsulated(new MLKEMPublicKeyParameters(PARAMETERS, offered));
-      return new KeyExchanges.Answer(result.getEncapsulation(), new Secret(result.getSecret()));
-    } catch (IllegalArgumentException e) {
+      if (offered.length != KEY_SIZE) {
+        throw new GeneralSecurityException("wrong size");
+      }
+      byte[] encoded = org.bouncycastle.util.Arrays.concatenate(PREFIX, offered);
+      PublicKey key =
+          KeyFactory.getInstance(NAME, PROVIDER).generatePublic(new X509EncodedKeySpec(encoded));
+      KEM.Encapsulated result = KEM.getInstance(NAME, PROVIDER).newEncapsulator(key).encapsulate();
+      return new KeyExchanges.Answer(result.encapsulation(), new Secret(result.key().getEncoded()));
+    } catch (GeneralSecurityException e) {
       throw Reader.malformed("an ML-KEM key is not valid");
     }
   }
 
   @Override
   public byte[] publicValue() {
-    return publicValue;
+    return Slice.of(pair.getPublic().getEncoded()).from(PREFIX.length).copy();
   }
 
   @Override
   public Secret agree(byte[] ciphertext) {
-    MLKEMExtractor extractor = new MLKEMExtractor(key);
-    if (ciphertext.length != extractor.getEncapsulationLength()) {
+    try {
+      KEM.Decapsulator opener = KEM.getInstance(NAME, PROVIDER).newDecapsulator(pair.getPrivate());
+      return new Secret(opener.decapsulate(ciphertext).getEncoded());
+    } catch (GeneralSecurityException e) {
       throw Reader.malformed("an ML-KEM ciphertext has the wrong size");
     }
-    return new Secret(extractor.extractSecret(ciphertext));
   }
 
   @Override
   public void close() {
-    key.destroy();
+    try {
+      pair.getPrivate().destroy();
+    } catch (DestroyFailedException e) {
+      // Erasing is best effort, and this JDK makes none.
+    }
   }
 }

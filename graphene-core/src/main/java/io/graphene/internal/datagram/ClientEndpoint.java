@@ -33,7 +33,7 @@ public final class ClientEndpoint extends Endpoint<ClientLink> {
     ClientLink link = new ClientLink(this, ByteBuffer.wrap(Secret.randomBytes(8)).getLong());
     ClientConnection connection = link.drive(factory.apply(link));
     add(link);
-    var unused =
+    var _ =
         address.whenCompleteAsync(
             (found, failure) -> {
               if (failure != null) {

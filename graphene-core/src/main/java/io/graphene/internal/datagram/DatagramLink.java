@@ -97,11 +97,10 @@ abstract class DatagramLink implements Link {
   public final void requestFlush() {
     if (!flushRequested) {
       flushRequested = true;
-      port.execute(
-          () -> {
-            flushRequested = false;
-            flush();
-          });
+      port.execute(() -> {
+        flushRequested = false;
+        flush();
+      });
     }
   }
 

@@ -23,9 +23,8 @@ public abstract sealed class Endpoint<L extends DatagramLink>
 
   private final Set<DatagramLink> timed = new HashSet<>();
   private final NavigableSet<DatagramLink> timers =
-      new TreeSet<>(
-          (a, b) ->
-              a.wakeAt == b.wakeAt ? Long.compare(a.id, b.id) : Long.signum(a.wakeAt - b.wakeAt));
+      new TreeSet<>((a, b) ->
+          a.wakeAt == b.wakeAt ? Long.compare(a.id, b.id) : Long.signum(a.wakeAt - b.wakeAt));
 
   private volatile int size;
 

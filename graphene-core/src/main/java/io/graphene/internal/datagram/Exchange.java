@@ -56,11 +56,10 @@ final class Exchange implements Records {
     if (keys.sealsWithFullKeys()) {
       // The peer has the new key only once it has read the REKEY.
       renewed = next;
-      outgoing.pauseFor(
-          () -> {
-            keys.sealWith(next);
-            renewed = null;
-          });
+      outgoing.pauseFor(() -> {
+        keys.sealWith(next);
+        renewed = null;
+      });
     } else {
       keys.sealWith(next);
     }

@@ -115,13 +115,12 @@ public final class InstanceEndpoint extends Endpoint<InstanceLink> {
   /** Returns a task, for any thread, that drops a connection if it still lingers. */
   Runnable releaser(long id) {
     return () ->
-        port.execute(
-            () -> {
-              InstanceLink link = links.get(id);
-              if (link != null && link.isClosed()) {
-                link.discard();
-              }
-            });
+        port.execute(() -> {
+          InstanceLink link = links.get(id);
+          if (link != null && link.isClosed()) {
+            link.discard();
+          }
+        });
   }
 
   /** Answers a datagram of the given size, and keeps nothing. */

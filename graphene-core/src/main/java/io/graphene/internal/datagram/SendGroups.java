@@ -98,11 +98,10 @@ final class SendGroups {
   /** Keeps later groups back until the peer has released those so far and the task has run. */
   void pauseFor(Runnable task) {
     pausedFrom = nextNumber;
-    afterAll(
-        () -> {
-          task.run();
-          pausedFrom = Long.MAX_VALUE;
-        });
+    afterAll(() -> {
+      task.run();
+      pausedFrom = Long.MAX_VALUE;
+    });
   }
 
   boolean hasPieces() {

@@ -48,6 +48,11 @@ final class ClientCall {
     return hash;
   }
 
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return this == other;
+  }
+
   boolean mayHaveRun() {
     return number != 0 || repeats > 0;
   }

@@ -171,6 +171,11 @@ final class ClientCalls {
     }
 
     @Override
+    public boolean equals(@Nullable Object other) {
+      return this == other;
+    }
+
+    @Override
     protected long writeHead(Writer record, Frame.Body first) {
       ClientSession session = established.session();
       OutgoingRequest request = call.request;

@@ -57,22 +57,21 @@ public final class ClientConnection extends Connection {
 
   /** Says that the transport is ready. */
   public void opened() {
-    guarded(
-        () -> {
-          if (sharedPub != null) {
-            become(new AwaitingAck(sharedPub));
-            sharedPub = null;
-          } else if (resumed == null) {
-            await(
-                Initiator.start(engine.party, engine.settings.proposal(), null),
-                initiator -> become(new AwaitingAck(initiator)),
-                this::close,
-                Initiator::erase);
-          } else {
-            become(new Reconnecting(resumed));
-            engine.pump();
-          }
-        });
+    guarded(() -> {
+      if (sharedPub != null) {
+        become(new AwaitingAck(sharedPub));
+        sharedPub = null;
+      } else if (resumed == null) {
+        await(
+            Initiator.start(engine.party, engine.settings.proposal(), null),
+            initiator -> become(new AwaitingAck(initiator)),
+            this::close,
+            Initiator::erase);
+      } else {
+        become(new Reconnecting(resumed));
+        engine.pump();
+      }
+    });
   }
 
   /** Returns whether the instance has proved who it is. */

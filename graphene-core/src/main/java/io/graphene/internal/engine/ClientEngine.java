@@ -68,13 +68,12 @@ public final class ClientEngine {
       return call.result;
     }
     network.execute(() -> enqueue(call));
-    var unused =
-        call.result.whenComplete(
-            (response, failure) -> {
-              if (!call.settled) {
-                network.execute(() -> stop(call, new Refusal(Reason.CANCELLED, "")));
-              }
-            });
+    var _ =
+        call.result.whenComplete((response, failure) -> {
+          if (!call.settled) {
+            network.execute(() -> stop(call, new Refusal(Reason.CANCELLED, "")));
+          }
+        });
     return call.result;
   }
 

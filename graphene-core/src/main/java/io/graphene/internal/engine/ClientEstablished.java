@@ -80,11 +80,10 @@ final class ClientEstablished extends Established {
     if (policy != ConnectionPolicy.KEEP_OPEN && !askedToFinish) {
       askedToFinish = true;
       // As a source it follows the call's head. Alone, it would close the connection at once.
-      outbox.add(
-          (ignored, record) -> {
-            new Frame.Finish(policy == ConnectionPolicy.NEW_SESSION).write(record);
-            return false;
-          });
+      outbox.add((ignored, record) -> {
+        new Frame.Finish(policy == ConnectionPolicy.NEW_SESSION).write(record);
+        return false;
+      });
     }
     return true;
   }
@@ -114,25 +113,20 @@ final class ClientEstablished extends Established {
 
   @Override
   void receiveFrame(Frame frame) {
-    if (frame instanceof Frame.Reply reply) {
-      calls.receive(reply);
-    } else if (frame instanceof Frame.Reset reset) {
-      calls.receive(reset);
-    } else if (frame instanceof Frame.Close close) {
-      lastRun = close.lastRun();
-      sessionOver = close.endSession();
-      boolean clean = close.why().equals(Refusal.NONE);
-      connection.end(clean ? Connection.FINISHED : close.why().toException(false), false);
-    } else if (frame instanceof Frame.Pong pong) {
-      answeringSession().learnAge(connection.driver.now(), pong.age());
-    } else if (frame instanceof Frame.Drain) {
-      engine.drain(connection);
-    } else if (frame instanceof Frame.Renew renew) {
-      renewal.receive(Message.decode(renew.message()));
-    } else if (frame instanceof Frame.Rekey) {
-      renewal.finish();
-    } else {
-      throw unexpected(frame);
+    switch (frame) {
+      case Frame.Reply reply -> calls.receive(reply);
+      case Frame.Reset reset -> calls.receive(reset);
+      case Frame.Close close -> {
+        lastRun = close.lastRun();
+        sessionOver = close.endSession();
+        boolean clean = close.why().equals(Refusal.NONE);
+        connection.end(clean ? Connection.FINISHED : close.why().toException(false), false);
+      }
+      case Frame.Pong pong -> answeringSession().learnAge(connection.driver.now(), pong.age());
+      case Frame.Drain _ -> engine.drain(connection);
+      case Frame.Renew renew -> renewal.receive(Message.decode(renew.message()));
+      case Frame.Rekey _ -> renewal.finish();
+      default -> throw unexpected(frame);
     }
   }
 

@@ -57,16 +57,15 @@ public abstract class Connection {
   /** Takes bytes that arrived, split anywhere. */
   public final void receive(ByteBuffer bytes) {
     hear();
-    guarded(
-        () -> {
-          if (!deframer.midMessage()) {
-            messageBeganAt = heardAt;
-          }
-          for (Message next; !ended && (next = deframer.next(bytes)) != null; ) {
-            messageBeganAt = heardAt;
-            state.receive(next);
-          }
-        });
+    guarded(() -> {
+      if (!deframer.midMessage()) {
+        messageBeganAt = heardAt;
+      }
+      for (Message next; !ended && (next = deframer.next(bytes)) != null; ) {
+        messageBeganAt = heardAt;
+        state.receive(next);
+      }
+    });
   }
 
   /** Takes one whole message, from a transport that has put it together. */
@@ -93,18 +92,17 @@ public abstract class Connection {
 
   /** Checks timers and the standing of keys. It may be called at any time. */
   public final void tick() {
-    guarded(
-        () -> {
-          long now = driver.now();
-          if (now - heardAt >= Limits.TICK) {
-            deframer.trim();
-          }
-          // After a length was altered, PINGs would pass for its bytes, and for life, for hours.
-          if (deframer.midMessage() && now - messageBeganAt > Limits.CLIENT_SILENCE) {
-            throw new GrapheneException(Reason.CONNECTION_LOST, "a message never arrived whole");
-          }
-          state.tick(now);
-        });
+    guarded(() -> {
+      long now = driver.now();
+      if (now - heardAt >= Limits.TICK) {
+        deframer.trim();
+      }
+      // After a length was altered, PINGs would pass for its bytes, and for life, for hours.
+      if (deframer.midMessage() && now - messageBeganAt > Limits.CLIENT_SILENCE) {
+        throw new GrapheneException(Reason.CONNECTION_LOST, "a message never arrived whole");
+      }
+      state.tick(now);
+    });
   }
 
   /** Says that the transport has gone, or could not be had. */
@@ -170,7 +168,7 @@ public abstract class Connection {
       Consumer<T> next,
       Consumer<GrapheneException> failed,
       Consumer<T> discard) {
-    var unused =
+    var _ =
         work.whenCompleteAsync(
             (result, failure) -> {
               if (failure != null) {
@@ -186,7 +184,7 @@ public abstract class Connection {
 
   /** See {@link Offload}. A failure ends the connection. */
   final <T> void offload(Supplier<T> work, Consumer<T> next) {
-    await(CompletableFuture.supplyAsync(work, workers()), next, this::close, unused -> {});
+    await(CompletableFuture.supplyAsync(work, workers()), next, this::close, _ -> {});
   }
 
   final void checkHandshakeTime(long now) {

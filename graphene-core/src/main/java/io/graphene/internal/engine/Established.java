@@ -53,23 +53,22 @@ abstract class Established implements State {
   }
 
   private void sort(Frame frame) {
-    if (frame instanceof Frame.Data data) {
-      if (!inbox.data(data)) {
-        streams.data(data);
+    switch (frame) {
+      case Frame.Data data -> {
+        if (!inbox.data(data)) {
+          streams.data(data);
+        }
       }
-    } else if (frame instanceof Frame.Sign sign) {
-      inbox.sign(sign);
-    } else if (frame instanceof Frame.Credit credit) {
-      streams.credit(credit);
-    } else if (frame instanceof Frame.Datagram datagram) {
-      streams.datagram(datagram);
-    } else if (frame instanceof Frame.End end) {
-      streams.end(end);
-    } else {
-      if (frame instanceof Frame.Reset reset) {
-        streams.reset(reset);
+      case Frame.Sign sign -> inbox.sign(sign);
+      case Frame.Credit credit -> streams.credit(credit);
+      case Frame.Datagram datagram -> streams.datagram(datagram);
+      case Frame.End end -> streams.end(end);
+      default -> {
+        if (frame instanceof Frame.Reset reset) {
+          streams.reset(reset);
+        }
+        receiveFrame(frame);
       }
-      receiveFrame(frame);
     }
   }
 }

@@ -75,26 +75,26 @@ final class InstanceEstablished extends Established {
 
   @Override
   void receiveFrame(Frame frame) {
-    if (frame instanceof Frame.Call call) {
-      calls.receive(call);
-    } else if (frame instanceof Frame.Reset reset) {
-      calls.cancel(reset.number(), reset.why());
-    } else if (frame instanceof Frame.Ping) {
-      pong();
-    } else if (frame instanceof Frame.Finish wish) {
-      finish = wish;
-      connection.link.requestFlush();
-    } else if (frame instanceof Frame.Close close) {
-      endSession = close.endSession();
-      connection.end(close.why().toException(false), false);
-    } else if (frame instanceof Frame.Renew renew && renewal == Renewal.Idle.NONE) {
-      startRenewal(Message.decode(renew.message()));
-    } else if (frame instanceof Frame.Rekey && renewal instanceof Renewal.Acknowledged ack) {
-      connection.records.openWith(ack.next().keys().fromClient());
-      inbox.rekey(ack.next().session());
-      renewal = new Renewal.Confirming(ack.next());
-    } else {
-      throw unexpected(frame);
+    switch (frame) {
+      case Frame.Call call -> calls.receive(call);
+      case Frame.Reset reset -> calls.cancel(reset.number(), reset.why());
+      case Frame.Ping _ -> pong();
+      case Frame.Finish wish -> {
+        finish = wish;
+        connection.link.requestFlush();
+      }
+      case Frame.Close close -> {
+        endSession = close.endSession();
+        connection.end(close.why().toException(false), false);
+      }
+      case Frame.Renew renew when renewal == Renewal.Idle.NONE ->
+          startRenewal(Message.decode(renew.message()));
+      case Frame.Rekey _ when renewal instanceof Renewal.Acknowledged ack -> {
+        connection.records.openWith(ack.next().keys().fromClient());
+        inbox.rekey(ack.next().session());
+        renewal = new Renewal.Confirming(ack.next());
+      }
+      default -> throw unexpected(frame);
     }
   }
 

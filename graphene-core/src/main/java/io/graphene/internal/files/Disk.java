@@ -190,16 +190,16 @@ public final class Disk {
   /** Returns the exception for a file that the system would not read or write. */
   public static GrapheneException failed(String verb, Path file, IOException cause) {
     String why;
-    if (cause instanceof NoSuchFileException) {
-      why = "there is no such file; check the path";
-    } else if (cause instanceof AccessDeniedException) {
-      why = "permission denied; run as its owner";
-    } else if (cause instanceof FileAlreadyExistsException taken) {
-      why = taken.getFile() + " already exists and is never overwritten; choose another path";
-    } else {
-      String said =
-          cause instanceof FileSystemException system ? system.getReason() : cause.getMessage();
-      why = Objects.requireNonNullElse(said, cause.getClass().getSimpleName());
+    switch (cause) {
+      case NoSuchFileException _ -> why = "there is no such file; check the path";
+      case AccessDeniedException _ -> why = "permission denied; run as its owner";
+      case FileAlreadyExistsException taken ->
+          why = taken.getFile() + " already exists and is never overwritten; choose another path";
+      default -> {
+        String said =
+            cause instanceof FileSystemException system ? system.getReason() : cause.getMessage();
+        why = Objects.requireNonNullElse(said, cause.getClass().getSimpleName());
+      }
     }
     return new GrapheneException(
         Reason.BAD_CONFIGURATION, "cannot " + verb + " " + file + ": " + why, cause);

@@ -91,11 +91,10 @@ public final class Initiator {
     NoiseNk noise = new NoiseNk(afterPub);
     return CompletableFuture.completedFuture(answer)
         .thenComposeAsync(message -> read(noise, message), party.workers())
-        .whenComplete(
-            (agreement, failure) -> {
-              noise.close();
-              erase();
-            });
+        .whenComplete((agreement, failure) -> {
+          noise.close();
+          erase();
+        });
   }
 
   /** Gives up the claim of a holder that will get no answer. */

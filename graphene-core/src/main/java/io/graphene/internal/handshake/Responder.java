@@ -43,10 +43,10 @@ public final class Responder {
   }
 
   /** The PUB was accepted. */
-  public record Accepted(@Override Message message, Agreement agreement) implements Answer {}
+  public record Accepted(Message message, Agreement agreement) implements Answer {}
 
   /** The PUB was refused. */
-  public record Refused(@Override Message message, GrapheneException why) implements Answer {}
+  public record Refused(Message message, GrapheneException why) implements Answer {}
 
   /** Creates a responder that offers these terms to every caller that it admits. */
   public Responder(Party party, Admission admission, Terms terms) {
@@ -61,11 +61,10 @@ public final class Responder {
         .directory()
         .sealingSecret(pub.epoch())
         .thenComposeAsync(key -> new Opened(pub, key, old).answer(), party.workers())
-        .exceptionally(
-            failure -> {
-              GrapheneException why = Failures.typed(failure);
-              return new Refused(new Message.ClearErr(why.reason()), why);
-            });
+        .exceptionally(failure -> {
+          GrapheneException why = Failures.typed(failure);
+          return new Refused(new Message.ClearErr(why.reason()), why);
+        });
   }
 
   /** One PUB that was sealed to this name. */

@@ -48,7 +48,7 @@ sealed interface Transcript {
   byte[] finish(byte[] noiseHash);
 
   /** With one layer, Noise's own hash stands for the transcript. */
-  record OnNoise(byte[] renewed, @Override byte[] binding) implements Transcript {
+  record OnNoise(byte[] renewed, byte[] binding) implements Transcript {
     @Override
     public Transcript said(byte[] ephemeral, byte[] noiseHash, KeyRecord signer, byte[] fields) {
       Writer input =

@@ -6,16 +6,14 @@ import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.core.StreamReadFeature;
-import com.fasterxml.jackson.databind.DeserializationFeature;
-import com.fasterxml.jackson.databind.JsonMappingException;
-import com.fasterxml.jackson.databind.MapperFeature;
-import com.fasterxml.jackson.databind.json.JsonMapper;
 import io.graphene.GrapheneException;
 import io.graphene.Reason;
 import io.graphene.internal.log.Text;
-import java.io.IOException;
+import tools.jackson.core.JacksonException;
+import tools.jackson.core.StreamReadFeature;
+import tools.jackson.databind.DeserializationFeature;
+import tools.jackson.databind.MapperFeature;
+import tools.jackson.databind.json.JsonMapper;
 
 /**
  * Strict JSON for records, with bytes in base64. Every field must be there, once, unless it is
@@ -23,13 +21,14 @@ import java.io.IOException;
  */
 public final class Json {
   private static final JsonMapper MAPPER =
-      JsonMapper.builder()
+      JsonMapper.builderWithJackson2Defaults()
           .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
           .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
           .disable(DeserializationFeature.ACCEPT_FLOAT_AS_INT)
           .disable(MapperFeature.ALLOW_COERCION_OF_SCALARS)
-          .defaultSetterInfo(JsonSetter.Value.construct(Nulls.FAIL, Nulls.FAIL))
-          .defaultPropertyInclusion(
+          .enable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
+          .changeDefaultNullHandling(_ -> JsonSetter.Value.construct(Nulls.FAIL, Nulls.FAIL))
+          .changeDefaultPropertyInclusion(_ ->
               JsonInclude.Value.construct(JsonInclude.Include.NON_NULL, JsonInclude.Include.ALWAYS))
           .build();
 
@@ -48,10 +47,10 @@ public final class Json {
     try {
       T value = MAPPER.readValue(json, type);
       if (value == null) {
-        throw new IOException("null");
+        throw new GrapheneException(Reason.MALFORMED, what + " is not valid");
       }
       return value;
-    } catch (IOException e) {
+    } catch (JacksonException e) {
       // Jackson's own message quotes the input, which may be a key.
       throw new GrapheneException(Reason.MALFORMED, what + " is not valid" + where(e));
     }
@@ -73,32 +72,23 @@ public final class Json {
 
   /** Writes a value on one line, in UTF-8. */
   public static byte[] write(Object value) {
-    try {
-      return MAPPER.writeValueAsBytes(value);
-    } catch (JsonProcessingException e) {
-      throw new IllegalStateException(e);
-    }
+    return MAPPER.writeValueAsBytes(value);
   }
 
   /** Writes a value for a file: indented, in UTF-8, with a final newline. */
   public static byte[] pretty(Object value) {
-    try {
-      return (MAPPER.writerWithDefaultPrettyPrinter().writeValueAsString(value) + "\n")
-          .getBytes(UTF_8);
-    } catch (JsonProcessingException e) {
-      throw new IllegalStateException(e);
-    }
+    return (MAPPER.writerWithDefaultPrettyPrinter().writeValueAsString(value) + "\n")
+        .getBytes(UTF_8);
   }
 
-  private static String where(IOException failure) {
-    if (failure instanceof JsonMappingException mapping && !mapping.getPath().isEmpty()) {
-      String field = mapping.getPath().get(mapping.getPath().size() - 1).getFieldName();
-      if (field != null) {
-        return ": its field " + Text.quoted(field) + " is missing, unknown or wrong";
-      }
+  private static String where(JacksonException failure) {
+    String field =
+        failure.getPath().isEmpty() ? null : failure.getPath().getLast().getPropertyName();
+    if (field != null) {
+      return ": its field " + Text.quoted(field) + " is missing, unknown or wrong";
     }
-    return failure instanceof JsonProcessingException syntax && syntax.getLocation() != null
-        ? " JSON at line " + syntax.getLocation().getLineNr()
-        : "";
+    return failure.getLocation() == null
+        ? ""
+        : " JSON at line " + failure.getLocation().getLineNr();
   }
 }

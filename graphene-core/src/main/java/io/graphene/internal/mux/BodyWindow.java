@@ -39,11 +39,10 @@ final class BodyWindow {
     long bytes = leaving;
     if (bytes > 0) {
       leaving = 0;
-      records.whenNoneCanOvertake(
-          () -> {
-            used -= bytes;
-            admit();
-          });
+      records.whenNoneCanOvertake(() -> {
+        used -= bytes;
+        admit();
+      });
     }
   }
 

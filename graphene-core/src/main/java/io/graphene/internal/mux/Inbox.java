@@ -124,13 +124,12 @@ public final class Inbox {
   /** Returns the calls whose bodies have not grown since the last time that this was asked. */
   public List<Long> stalled() {
     List<Long> numbers = new ArrayList<>();
-    unfinished.forEach(
-        (number, assembly) -> {
-          if (assembly.filled == assembly.filledWhenAsked) {
-            numbers.add(number);
-          }
-          assembly.filledWhenAsked = assembly.filled;
-        });
+    unfinished.forEach((number, assembly) -> {
+      if (assembly.filled == assembly.filledWhenAsked) {
+        numbers.add(number);
+      }
+      assembly.filledWhenAsked = assembly.filled;
+    });
     return numbers;
   }
 

@@ -84,10 +84,9 @@ class ChannelLink extends ChannelInboundHandlerAdapter implements Link {
     open.flush();
     // Closing outright would reset the connection if more arrives, and could destroy our last
     // words.
-    lastWrite.addListener(
-        written -> {
-          var unused = ((DuplexChannel) open).shutdownOutput();
-        });
+    lastWrite.addListener(written -> {
+      var _ = ((DuplexChannel) open).shutdownOutput();
+    });
     var timeout = driver.loop().schedule(this::abort, LINGER_SECONDS, SECONDS);
     open.closeFuture().addListener(gone -> timeout.cancel(false));
   }
@@ -102,7 +101,7 @@ class ChannelLink extends ChannelInboundHandlerAdapter implements Link {
 
   /** Closes the socket, which has nothing more to carry. */
   void hangUp(Channel socket) {
-    var unused = socket.close();
+    var _ = socket.close();
   }
 
   @Override

@@ -35,14 +35,13 @@ public abstract sealed class LoopClient extends LoopDriver implements Network
   /** Closes the engine and, once its last words have left, gives the loop back. Call it once. */
   public final CompletableFuture<Void> close() {
     CompletableFuture<Void> done = new CompletableFuture<>();
-    execute(
-        () -> {
-          engine.close();
-          alarm.cancel();
-          PromiseCombiner all = new PromiseCombiner(loop());
-          windDown().forEach(socket -> all.add(socket.closeFuture()));
-          all.finish(loop().<Void>newPromise().addListener(closed -> done.complete(null)));
-        });
+    execute(() -> {
+      engine.close();
+      alarm.cancel();
+      PromiseCombiner all = new PromiseCombiner(loop());
+      windDown().forEach(socket -> all.add(socket.closeFuture()));
+      all.finish(loop().<Void>newPromise().addListener(closed -> done.complete(null)));
+    });
     return done.whenComplete((closed, failure) -> SharedLoops.release());
   }
 

@@ -25,7 +25,7 @@ public final class SharedLoops {
   /** Gives a loop back. */
   public static synchronized void release() {
     if (--users == 0 && group != null) {
-      var unused = group.shutdownGracefully(100, 2000, MILLISECONDS);
+      var _ = group.shutdownGracefully(100, 2000, MILLISECONDS);
       group = null;
     }
   }

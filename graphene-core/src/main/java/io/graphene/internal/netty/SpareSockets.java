@@ -61,7 +61,7 @@ final class SpareSockets implements ChannelFactory<Channel> {
       return false;
     }
     spent = null;
-    var unused = socket.close();
+    var _ = socket.close();
     return true;
   }
 }

@@ -44,7 +44,7 @@ public final class TcpClient extends LoopClient {
     HostLookup host = hosts.get(address);
     ChannelLink link = new Dialled(host.address());
     ClientConnection connection = link.drive(factory.apply(link));
-    var unused =
+    var _ =
         host.next()
             .whenCompleteAsync(
                 (socket, failure) -> {
@@ -74,19 +74,18 @@ public final class TcpClient extends LoopClient {
   private void dial(
       HostLookup host, InetSocketAddress socket, ChannelLink link, ClientConnection connection) {
     ChannelFuture connecting = bootstrap.handler(link).connect(socket);
-    connecting.addListener(
-        connected -> {
-          if (connected.isSuccess()) {
-            Channel channel = connecting.channel();
-            sockets.add(channel);
-            channel.closeFuture().addListener(closed -> sockets.remove(channel));
-            connection.opened();
-          } else {
-            host.failed();
-            // If no socket could even be made, Netty says so on a thread of its own.
-            execute(() -> connection.lost(Reason.UNREACHABLE, whyNot(connected.cause())));
-          }
-        });
+    connecting.addListener(connected -> {
+      if (connected.isSuccess()) {
+        Channel channel = connecting.channel();
+        sockets.add(channel);
+        channel.closeFuture().addListener(closed -> sockets.remove(channel));
+        connection.opened();
+      } else {
+        host.failed();
+        // If no socket could even be made, Netty says so on a thread of its own.
+        execute(() -> connection.lost(Reason.UNREACHABLE, whyNot(connected.cause())));
+      }
+    });
   }
 
   private static String whyNot(Throwable cause) {

@@ -118,7 +118,7 @@ public final class TcpListener {
   /** A scheduled task, unlike a plain one, waits until the loop has looked at its sockets. */
   private static void soon(EventLoopGroup loops, Runnable task) {
     if (!loops.isShuttingDown()) {
-      var unused = loops.schedule(task, 1, NANOSECONDS);
+      var _ = loops.schedule(task, 1, NANOSECONDS);
     }
   }
 
@@ -130,7 +130,7 @@ public final class TcpListener {
 
     Loop(EventLoop loop) {
       super(loop);
-      var unused = loop.scheduleWithFixedDelay(this::tick, Limits.TICK, Limits.TICK, NANOSECONDS);
+      var _ = loop.scheduleWithFixedDelay(this::tick, Limits.TICK, Limits.TICK, NANOSECONDS);
     }
 
     void accept(Channel channel) {

@@ -54,12 +54,11 @@ final class UdpAliases {
     known.forEach(this::socketAt);
     listener
         .closeFuture()
-        .addListener(
-            closed -> {
-              for (Channel alias : byAddress.values()) {
-                var unused = alias.close();
-              }
-            });
+        .addListener(closed -> {
+          for (Channel alias : byAddress.values()) {
+            var _ = alias.close();
+          }
+        });
   }
 
   /** Returns the addresses of the machine's interfaces, less those that only one link can reach. */
@@ -100,7 +99,7 @@ final class UdpAliases {
     if (bound) {
       return alias;
     }
-    var unused = alias.close();
+    var _ = alias.close();
     return listener;
   }
 

@@ -44,11 +44,10 @@ public final class UdpClient extends LoopClient {
     for (Dialler dialler : diallers) {
       dialler.sockets.values().forEach(socket -> open.add(socket.open.channel()));
       var limit = loop().schedule(dialler::close, LAST_WORDS, NANOSECONDS);
-      dialler.endpoint.whenEmpty(
-          () -> {
-            limit.cancel(false);
-            dialler.close();
-          });
+      dialler.endpoint.whenEmpty(() -> {
+        limit.cancel(false);
+        dialler.close();
+      });
     }
     return open;
   }
@@ -112,7 +111,7 @@ public final class UdpClient extends LoopClient {
         // The host's name may stand for several.
         host.failed();
         for (HostLookup each : hosts) {
-          var unused =
+          var _ =
               each.next().thenAcceptAsync(other -> endpoint.tryDetour(unreachable, other), this);
         }
       }
@@ -159,15 +158,14 @@ public final class UdpClient extends LoopClient {
       public void failed(Throwable cause) {
         String how = Transport.describe(cause);
         boolean refused = UdpSocket.isRefusal(cause);
-        execute(
-            () -> {
-              if (!refused) {
-                // This machine's own address may have changed. A new socket takes the new one.
-                closeSocket(peer);
-              }
-              endpoint.unreachable(peer, refused ? "connection refused" : how);
-              tryDetours(peer);
-            });
+        execute(() -> {
+          if (!refused) {
+            // This machine's own address may have changed. A new socket takes the new one.
+            closeSocket(peer);
+          }
+          endpoint.unreachable(peer, refused ? "connection refused" : how);
+          tryDetours(peer);
+        });
       }
     }
   }

@@ -71,11 +71,10 @@ public final class UdpListener {
     } else if (shard.handedOver.get() < MAX_HANDED_OVER) {
       Slice copy = Slice.of(datagram.copy());
       shard.handedOver.incrementAndGet();
-      shard.execute(
-          () -> {
-            shard.handedOver.decrementAndGet();
-            shard.endpoint.receive(copy, from);
-          });
+      shard.execute(() -> {
+        shard.handedOver.decrementAndGet();
+        shard.endpoint.receive(copy, from);
+      });
     }
   }
 
@@ -91,8 +90,7 @@ public final class UdpListener {
     }
 
     void start() {
-      var unused =
-          loop().scheduleWithFixedDelay(endpoint::tick, Limits.TICK, Limits.TICK, NANOSECONDS);
+      var _ = loop().scheduleWithFixedDelay(endpoint::tick, Limits.TICK, Limits.TICK, NANOSECONDS);
     }
 
     @Override

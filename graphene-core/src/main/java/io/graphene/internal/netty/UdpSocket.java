@@ -119,7 +119,7 @@ public final class UdpSocket {
 
   public void close() {
     if (channel.isRegistered()) {
-      var unused = channel.close();
+      var _ = channel.close();
     }
   }
 

@@ -50,7 +50,7 @@ final class MerkleTree {
   }
 
   byte[] root() {
-    return levels.get(levels.size() - 1).get(0);
+    return levels.getLast().get(0);
   }
 
   List<byte[]> path(int index) {

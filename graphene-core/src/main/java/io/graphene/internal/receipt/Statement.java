@@ -28,18 +28,17 @@ record Statement(
 
   static Statement decode(byte[] encoded) {
     return new Reader(encoded)
-        .whole(
-            in ->
-                new Statement(
-                    in.raw(Hash.SHORT),
-                    in.number(),
-                    in.number(),
-                    Headers.readToken(in),
-                    Headers.read(in),
-                    in.number(Integer.MAX_VALUE),
-                    in.raw(Hash.SHORT),
-                    in.raw(SALT),
-                    in.bytes()));
+        .whole(in ->
+            new Statement(
+                in.raw(Hash.SHORT),
+                in.number(),
+                in.number(),
+                Headers.readToken(in),
+                Headers.read(in),
+                in.number(Integer.MAX_VALUE),
+                in.raw(Hash.SHORT),
+                in.raw(SALT),
+                in.bytes()));
   }
 
   byte[] encode() {

@@ -25,13 +25,12 @@ public record FeedPage(FeedPosition from, List<FeedEntry> entries, long length, 
   public static FeedPage verify(byte[] signed, Roots roots) {
     return roots
         .open(LABEL, signed)
-        .whole(
-            in ->
-                new FeedPage(
-                    FeedPosition.read(in),
-                    in.list(MAX_ENTRIES, FeedEntry::read),
-                    in.number(),
-                    in.number()));
+        .whole(in ->
+            new FeedPage(
+                FeedPosition.read(in),
+                in.list(MAX_ENTRIES, FeedEntry::read),
+                in.number(),
+                in.number()));
   }
 
   /** Returns this page with the key server's signatures. */

@@ -158,16 +158,15 @@ public record IdentityFolder(Path path) {
 
   /** Adds to the private sealing keys, and drops the oldest. */
   public void saveSealingSecrets(List<SealingSecret> secrets) {
-    change(
-        () -> {
-          List<SealingSecret> known;
-          try {
-            known = exists() ? sealingSecrets() : List.of();
-          } catch (GrapheneException e) {
-            known = List.of();
-          }
-          writeSealingSecrets(SealingSecret.merge(secrets, known));
-        });
+    change(() -> {
+      List<SealingSecret> known;
+      try {
+        known = exists() ? sealingSecrets() : List.of();
+      } catch (GrapheneException e) {
+        known = List.of();
+      }
+      writeSealingSecrets(SealingSecret.merge(secrets, known));
+    });
   }
 
   /** Puts credentials into use, and deletes the keys that they replace. */
@@ -182,16 +181,15 @@ public record IdentityFolder(Path path) {
   }
 
   void savePinned(PinnedIdentity identity) {
-    change(
-        () -> {
-          if (exists()) {
-            throw occupied();
-          }
-          try (Secret secret = identity.sealingSecret().export()) {
-            writeSealingSecrets(List.of(new SealingSecret(PinnedIdentity.EPOCH, secret.expose())));
-          }
-          writeCredentials(identity.credentials(), List.of(), "");
-        });
+    change(() -> {
+      if (exists()) {
+        throw occupied();
+      }
+      try (Secret secret = identity.sealingSecret().export()) {
+        writeSealingSecrets(List.of(new SealingSecret(PinnedIdentity.EPOCH, secret.expose())));
+      }
+      writeCredentials(identity.credentials(), List.of(), "");
+    });
   }
 
   /** Returns the failure for a change that would overwrite the identity. */

@@ -61,14 +61,13 @@ public final class KeyRecord {
   /** Reads what {@link #encode} wrote, and validates the keys. */
   public static KeyRecord decode(byte[] encoded) {
     return new Reader(encoded)
-        .whole(
-            in ->
-                new KeyRecord(
-                    Names.read(in),
-                    in.choice(ROLES),
-                    in.list(Signatures.MAX_KEYS, VerifyingKey::read),
-                    Instant.ofEpochMilli(in.number()),
-                    in.list(Signatures.MAX_KEYS, Reader::bytes)));
+        .whole(in ->
+            new KeyRecord(
+                Names.read(in),
+                in.choice(ROLES),
+                in.list(Signatures.MAX_KEYS, VerifyingKey::read),
+                Instant.ofEpochMilli(in.number()),
+                in.list(Signatures.MAX_KEYS, Reader::bytes)));
   }
 
   /** Returns the fields and the signatures. */

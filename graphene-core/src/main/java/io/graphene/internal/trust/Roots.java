@@ -49,7 +49,7 @@ public final class Roots {
     for (byte[] link : chain) {
       Signed signed = Signed.decode(link);
       Root root = new Reader(signed.content()).whole(Root::read);
-      Root signer = roots.isEmpty() ? root : roots.get(roots.size() - 1);
+      Root signer = roots.isEmpty() ? root : roots.getLast();
       if (root.generation() != roots.size() + 1
           || !Arrays.equals(root.previous(), roots.isEmpty() ? new byte[0] : signer.hash())
           || Families.count(root.keys()) < Families.count(signer.keys())
@@ -69,7 +69,7 @@ public final class Roots {
 
   /** Returns the root in use. */
   public Root newest() {
-    return roots.get(roots.size() - 1);
+    return roots.getLast();
   }
 
   /** Returns whether the root with this hash is here, which vouches for the whole chain. */

@@ -45,11 +45,10 @@ class ElasticPoolTest {
   @Test
   void oneTasksInterruptDoesNotReachTheNext() {
     try (ElasticPool single = new ElasticPool("elastic-single", 1, 2)) {
-      single.execute(
-          () -> {
-            block();
-            Thread.currentThread().interrupt();
-          });
+      single.execute(() -> {
+        block();
+        Thread.currentThread().interrupt();
+      });
       CompletableFuture<Boolean> next = CompletableFuture.supplyAsync(Thread::interrupted, single);
       release.complete(null);
 

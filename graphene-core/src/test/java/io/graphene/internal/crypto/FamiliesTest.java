@@ -152,10 +152,9 @@ class FamiliesTest {
     IntStream.range(0, 12)
         .parallel()
         .mapToObj(i -> KeyExchanges.answer(exchange, share.publicValue()))
-        .forEach(
-            answer ->
-                assertThat(share.agree(answer.publicValue()).expose())
-                    .isEqualTo(answer.secret().expose()));
+        .forEach(answer ->
+            assertThat(share.agree(answer.publicValue()).expose())
+                .isEqualTo(answer.secret().expose()));
   }
 
   @Test

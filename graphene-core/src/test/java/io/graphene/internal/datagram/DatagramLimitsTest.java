@@ -116,7 +116,7 @@ class DatagramLimitsTest {
           world.net.drop = datagram -> true;
           call.respond(Response.of(""));
         };
-    var unused = client.start(World.request(""));
+    var _ = client.start(World.request(""));
 
     world.time.pass(ofSeconds(9));
     assertThat(world.endings).containsExactly(Reason.CLOSED);

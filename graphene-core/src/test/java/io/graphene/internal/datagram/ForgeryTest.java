@@ -171,7 +171,7 @@ class ForgeryTest {
           return datagram.toInstance();
         };
 
-    var unused = client.start(request("small"));
+    var _ = client.start(request("small"));
     world.time.pass(Duration.ofSeconds(30));
 
     assertThat(world.bodiesRun()).contains("small");
@@ -201,7 +201,7 @@ class ForgeryTest {
   @Test
   void asksForAStoredAnswerDrawAtMostThreeTimesTheirSize() {
     net.drop = datagram -> !datagram.toInstance();
-    var unused = world.client().start(request("x"));
+    var _ = world.client().start(request("x"));
     world.time.pass(Duration.ofMillis(100));
     Packet ask =
         new Packet(0, net.log.get(0).packet().id(), null, null, new Packet.Have(0, true), null);

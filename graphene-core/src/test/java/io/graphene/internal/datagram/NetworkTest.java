@@ -98,11 +98,10 @@ class NetworkTest {
 
     assertThat(RecordKeys.isEarly(net.log.get(1).packet().sealed().number())).isTrue();
     assertThat(net.log)
-        .anyMatch(
-            each ->
-                each.toInstance()
-                    && each.bytes().length > 1000
-                    && !RecordKeys.isEarly(each.packet().sealed().number()));
+        .anyMatch(each ->
+            each.toInstance()
+                && each.bytes().length > 1000
+                && !RecordKeys.isEarly(each.packet().sealed().number()));
     assertThat(world.ran).hasSize(2);
   }
 

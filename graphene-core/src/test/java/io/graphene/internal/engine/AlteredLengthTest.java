@@ -26,7 +26,7 @@ class AlteredLengthTest {
           }
           return message;
         };
-    var unused = client.start(request("altered"));
+    var _ = client.start(request("altered"));
 
     world.time.pass(Duration.ofSeconds(46));
 

@@ -253,7 +253,7 @@ class CallsTest {
     world.maxBuffered = 1 << 20;
     world.handler = call -> {};
     World.Client client = world.client();
-    var unused = client.start(Request.of("echo", new byte[900_000]));
+    var _ = client.start(Request.of("echo", new byte[900_000]));
 
     GrapheneException failure = failureOf(() -> client.call(Request.of("echo", new byte[900_000])));
 

@@ -97,11 +97,10 @@ class KeyFileTest {
     words[0] = Tools.find(words[0]).toString();
     Tools.run(
             Arrays.stream(words)
-                .map(
-                    word ->
-                        word.replace("SECRET", PASSWORD)
-                            .replace("EMPTY", "")
-                            .replace("FILE", file.toString()))
+                .map(word ->
+                    word.replace("SECRET", PASSWORD)
+                        .replace("EMPTY", "")
+                        .replace("FILE", file.toString()))
                 .toArray())
         .ok();
     return file;

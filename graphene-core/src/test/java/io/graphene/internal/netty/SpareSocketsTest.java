@@ -11,11 +11,10 @@ import org.junit.jupiter.api.Test;
 class SpareSocketsTest {
   private final List<Channel> made = new ArrayList<>();
   private final SpareSockets spares =
-      new SpareSockets(
-          () -> {
-            made.add(Transport.newSocket());
-            return made.get(made.size() - 1);
-          });
+      new SpareSockets(() -> {
+        made.add(Transport.newSocket());
+        return made.get(made.size() - 1);
+      });
 
   @Test
   void aClientThatHasNotReconnectedHoldsNoSpare() {

@@ -38,7 +38,7 @@ class UdpQueuesTest {
     try (DatagramSocket free = new DatagramSocket(0, loopback)) {
       address = (InetSocketAddress) free.getLocalSocketAddress();
     }
-    var unused = new UdpListener(new World().instance(), Address.of(address), group);
+    var _ = new UdpListener(new World().instance(), Address.of(address), group);
     List<SingleThreadEventExecutor> loops = new ArrayList<>();
     group.forEach(loop -> loops.add((SingleThreadEventExecutor) loop));
     SingleThreadEventExecutor busy = loops.get(1);

@@ -5,8 +5,6 @@ import static io.graphene.testing.Failing.reasonOf;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import io.graphene.Reason;
 import io.graphene.Receipt;
 import io.graphene.Request;
@@ -23,6 +21,8 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.ObjectMapper;
 
 class ReceiptTest {
   private final World world = new World();
@@ -113,8 +113,8 @@ class ReceiptTest {
   }
 
   private static void collectText(JsonNode node, List<String> found) {
-    if (node.isTextual()) {
-      found.add(node.asText());
+    if (node.isString()) {
+      found.add(node.asString());
     }
     node.forEach(child -> collectText(child, found));
   }

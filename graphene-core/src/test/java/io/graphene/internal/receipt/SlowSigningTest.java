@@ -108,10 +108,9 @@ class SlowSigningTest {
     world.settle();
 
     assertThat(instance.frames())
-        .anyMatch(
-            frame ->
-                frame instanceof Frame.Close close
-                    && close.why().toString().contains("Reply frame is out of place"));
+        .anyMatch(frame ->
+            frame instanceof Frame.Close close
+                && close.why().toString().contains("Reply frame is out of place"));
     assertThat(call.isDone() && !call.isCompletedExceptionally()).isFalse();
   }
 

@@ -45,7 +45,7 @@ final class DatagramForwarder {
   }
 
   void forward(InstanceCall call) {
-    var unused =
+    var _ =
         host.next()
             .thenApply(target::checkPlace)
             .whenCompleteAsync(
@@ -83,7 +83,7 @@ final class DatagramForwarder {
               call.driver(),
               call.method(),
               call.headers(),
-              (unused, bytes) -> sender.sendNow(Slice.of(bytes), address));
+              (_, bytes) -> sender.sendNow(Slice.of(bytes), address));
     }
 
     void open(InstanceCall call) {
@@ -94,13 +94,12 @@ final class DatagramForwarder {
         return;
       }
       flows.incrementAndGet();
-      var unused =
+      var _ =
           flow.ended()
-              .whenComplete(
-                  (done, failed) -> {
-                    flows.decrementAndGet();
-                    socket.close();
-                  });
+              .whenComplete((done, failed) -> {
+                flows.decrementAndGet();
+                socket.close();
+              });
       call.accept(flow);
     }
 

@@ -77,9 +77,9 @@ final class Forwarder implements AutoCloseable {
         new ArrayList<>(),
         socket -> {
           if (target.sendsHeader()) {
-            var unused = ProxyHeader.announce(socket, call.peer(), Address.parse(call.remote()));
+            var _ = ProxyHeader.announce(socket, call.peer(), Address.parse(call.remote()));
           }
-          var unused = Splice.join(socket, pipe).over().thenRun(() -> over.complete(null));
+          var _ = Splice.join(socket, pipe).over().thenRun(() -> over.complete(null));
           call.accept(pipe);
         },
         why -> {
@@ -103,7 +103,7 @@ final class Forwarder implements AutoCloseable {
         new ArrayList<>(),
         socket -> {
           if (target.sendsHeader()) {
-            var unused = ProxyHeader.announceCheck(socket);
+            var _ = ProxyHeader.announceCheck(socket);
           }
           Splice.closeCleanly(socket);
           done.complete(null);
@@ -118,10 +118,10 @@ final class Forwarder implements AutoCloseable {
           () -> {
             rechecking.set(false);
             if (!closed && down.get()) {
-              var unused = check();
+              var _ = check();
             }
           };
-      var unused = checker.schedule(again, RECHECK_MILLIS, MILLISECONDS);
+      var _ = checker.schedule(again, RECHECK_MILLIS, MILLISECONDS);
     }
   }
 
@@ -131,7 +131,7 @@ final class Forwarder implements AutoCloseable {
       List<InetSocketAddress> tried,
       Consumer<Channel> connected,
       Consumer<String> failed) {
-    var unused =
+    var _ =
         host.next()
             .thenApply(target::checkPlace)
             .whenCompleteAsync(
@@ -143,15 +143,14 @@ final class Forwarder implements AutoCloseable {
                   }
                   tried.add(address);
                   ChannelFuture attempt = dial(loop, address);
-                  attempt.addListener(
-                      done -> {
-                        if (done.isSuccess()) {
-                          cameUp();
-                          connected.accept(attempt.channel());
-                        } else {
-                          retry(loop, tried, connected, failed, describe(done.cause()));
-                        }
-                      });
+                  attempt.addListener(done -> {
+                    if (done.isSuccess()) {
+                      cameUp();
+                      connected.accept(attempt.channel());
+                    } else {
+                      retry(loop, tried, connected, failed, describe(done.cause()));
+                    }
+                  });
                 },
                 loop);
   }
@@ -163,7 +162,7 @@ final class Forwarder implements AutoCloseable {
       Consumer<String> failed,
       String why) {
     host.failed();
-    var unused =
+    var _ =
         host.next()
             .whenCompleteAsync(
                 (next, failure) -> {

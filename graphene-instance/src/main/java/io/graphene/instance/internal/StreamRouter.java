@@ -111,7 +111,7 @@ final class StreamRouter implements AutoCloseable {
     } else if (route instanceof Route.Pipeline pipeline) {
       attach(pipeline.handler(), call, pipe);
     } else if (forwarder != null) {
-      var unused = forwarder.forward(call, pipe).thenRun(() -> served.remove(pipe));
+      var _ = forwarder.forward(call, pipe).thenRun(() -> served.remove(pipe));
     }
   }
 
@@ -152,17 +152,16 @@ final class StreamRouter implements AutoCloseable {
 
   private void attach(ChannelHandler handler, InstanceCall call, Pipe pipe) {
     call.accept(pipe);
-    var unused =
+    var _ =
         StreamChannel.start(pipe, opening(call), handler)
-            .whenComplete(
-                (channel, failure) -> {
-                  if (channel == null) {
-                    Router.logFailure(call, failure);
-                    served.remove(pipe);
-                  } else {
-                    channel.closeFuture().addListener(closed -> served.remove(pipe));
-                  }
-                });
+            .whenComplete((channel, failure) -> {
+              if (channel == null) {
+                Router.logFailure(call, failure);
+                served.remove(pipe);
+              } else {
+                channel.closeFuture().addListener(closed -> served.remove(pipe));
+              }
+            });
   }
 
   private static Flow flowFor(Handler.OfDatagrams handler, InstanceCall call) {

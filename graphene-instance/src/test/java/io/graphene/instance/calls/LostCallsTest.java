@@ -91,12 +91,11 @@ class LostCallsTest {
 
     assertThat(ran.stream().map(String::strip)).doesNotHaveDuplicates();
     Awaitility.await()
-        .untilAsserted(
-            () ->
-                assertThat(Thread.getAllStackTraces().keySet())
-                    .filteredOn(thread -> !before.contains(thread))
-                    .extracting(Thread::getName)
-                    .noneMatch(name -> name.matches("graphene-(instance|handler).*")));
+        .untilAsserted(() ->
+            assertThat(Thread.getAllStackTraces().keySet())
+                .filteredOn(thread -> !before.contains(thread))
+                .extracting(Thread::getName)
+                .noneMatch(name -> name.matches("graphene-(instance|handler).*")));
   }
 
   @Test

@@ -137,14 +137,13 @@ class ReasonsTest {
         SSLServerSocketFactory.getDefault()
             .createServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       var served =
-          CompletableFuture.runAsync(
-              () -> {
-                try (Socket socket = tls.accept()) {
-                  socket.getInputStream().read();
-                } catch (IOException e) {
-                  throw new UncheckedIOException(e);
-                }
-              });
+          CompletableFuture.runAsync(() -> {
+            try (Socket socket = tls.accept()) {
+              socket.getInputStream().read();
+            } catch (IOException e) {
+              throw new UncheckedIOException(e);
+            }
+          });
 
       assertRefused(pair.build(pair.client(tls.getLocalPort())), Reason.NOT_GRAPHENE, "TLS");
       assertThatThrownBy(served::join).hasRootCauseInstanceOf(javax.net.ssl.SSLException.class);

@@ -85,7 +85,7 @@ class ServerLimitsTest {
       TunnelTarget target = TunnelTarget.of("127.0.0.1:" + first.getPort());
       GrapheneClient direct = pair.build(pair.client(second.getPort()).eventListener(events));
 
-      var unused = direct.sendAsync(Request.of("echo", ""));
+      var _ = direct.sendAsync(Request.of("echo", ""));
       // It starts once its first attempt to reach the target has ended.
       GrapheneServer server = pair.start(pair.server().tunnel(target));
 
@@ -105,7 +105,7 @@ class ServerLimitsTest {
                     Tunnel.DATAGRAM_METHOD,
                     (flow, datagram) -> {
                       if (heard.incrementAndGet() == 1) {
-                        var unused =
+                        var _ =
                             flow.ended().whenComplete((done, failure) -> firstEnded.complete(null));
                       }
                     }));

@@ -190,13 +190,12 @@ class StepTest {
     FanOut fanOut = cluster.build(builder(5).concurrency(1));
     RuntimeException full = new IllegalStateException("the disk is full");
 
-    assertThatThrownBy(
-            () ->
-                fanOut.stream(
-                    tasks("echo", 5)::get,
-                    outcome -> {
-                      throw full;
-                    }))
+    assertThatThrownBy(() ->
+            fanOut.stream(
+                tasks("echo", 5)::get,
+                outcome -> {
+                  throw full;
+                }))
         .isInstanceOf(GrapheneException.class)
         .cause()
         .isSameAs(full);

@@ -70,13 +70,10 @@ class ChannelTest extends Rig {
         client
             .openChannel(
                 OPEN,
-                each(
-                    c ->
-                        c.pipeline()
-                            .addLast(
-                                new HttpClientCodec(),
-                                new HttpObjectAggregator(2_000_000),
-                                responses)))
+                each(c ->
+                    c.pipeline()
+                        .addLast(
+                            new HttpClientCodec(), new HttpObjectAggregator(2_000_000), responses)))
             .get();
 
     for (String body : new String[] {"small", LARGE, "again"}) {
@@ -147,17 +144,15 @@ class ChannelTest extends Rig {
   void withAutoReadOffNothingIsReadUntilAskedAndTheSenderWaits() throws Exception {
     AtomicLong written = new AtomicLong();
     GrapheneClient client =
-        serve(
-            server ->
-                server.handleStream(
-                    "open", s -> KnownBytes.write(s.output(), 1_000_000, written::addAndGet)));
+        serve(server ->
+            server.handleStream(
+                "open", s -> KnownBytes.write(s.output(), 1_000_000, written::addAndGet)));
     GrapheneChannel channel =
         client
             .openChannel(
                 OPEN,
-                each(
-                    c ->
-                        c.pipeline().addLast(new Recorder()).channel().config().setAutoRead(false)))
+                each(c ->
+                    c.pipeline().addLast(new Recorder()).channel().config().setAutoRead(false)))
             .get();
 
     assertThat(Background.stalled(written)).isLessThan(200_000);
@@ -174,18 +169,17 @@ class ChannelTest extends Rig {
     CountDownLatch go = new CountDownLatch(1);
     CompletableFuture<Integer> received = new CompletableFuture<>();
     GrapheneClient client =
-        serve(
-            server ->
-                server.handleStream(
-                    "open",
-                    s -> {
-                      go.await();
-                      Background.complete(received, () -> s.input().readAllBytes().length);
-                    }));
+        serve(server ->
+            server.handleStream(
+                "open",
+                s -> {
+                  go.await();
+                  Background.complete(received, () -> s.input().readAllBytes().length);
+                }));
     GrapheneChannel channel = client.openChannel(OPEN, new Recorder()).get();
 
     for (int i = 0; i < 100; i++) {
-      var unused = channel.writeAndFlush(channel.alloc().buffer().writeZero(10_000));
+      var _ = channel.writeAndFlush(channel.alloc().buffer().writeZero(10_000));
     }
     await().until(() -> !channel.isWritable());
     go.countDown();
@@ -216,12 +210,11 @@ class ChannelTest extends Rig {
   void aHalfClosedChannelStillWrites() throws Exception {
     CompletableFuture<GrapheneChannel> accepted = new CompletableFuture<>();
     ChannelHandler halfOpen =
-        each(
-            c -> {
-              c.config().setOption(ChannelOption.ALLOW_HALF_CLOSURE, true);
-              c.pipeline().addLast(new Recorder());
-              accepted.complete(c);
-            });
+        each(c -> {
+          c.config().setOption(ChannelOption.ALLOW_HALF_CLOSURE, true);
+          c.pipeline().addLast(new Recorder());
+          accepted.complete(c);
+        });
     GrapheneStream stream =
         serve(server -> server.handleChannel("open", halfOpen)).openStream("open");
 
@@ -257,28 +250,27 @@ class ChannelTest extends Rig {
   }
 
   private static ChannelHandler httpServer() {
-    return each(
-        channel ->
-            channel
-                .pipeline()
-                .addLast(
-                    new HttpServerCodec(),
-                    new HttpObjectAggregator(2_000_000),
-                    new SimpleChannelInboundHandler<FullHttpRequest>() {
-                      @Override
-                      protected void channelRead0(ChannelHandlerContext c, FullHttpRequest in) {
-                        String body =
-                            String.join(
-                                " ", channel.peer().name(), in.uri(), in.content().toString(UTF_8));
-                        var out =
-                            new DefaultFullHttpResponse(
-                                HttpVersion.HTTP_1_1,
-                                HttpResponseStatus.OK,
-                                Unpooled.copiedBuffer(body, UTF_8));
-                        HttpUtil.setContentLength(out, body.length());
-                        var unused = c.writeAndFlush(out);
-                      }
-                    }));
+    return each(channel ->
+        channel
+            .pipeline()
+            .addLast(
+                new HttpServerCodec(),
+                new HttpObjectAggregator(2_000_000),
+                new SimpleChannelInboundHandler<FullHttpRequest>() {
+                  @Override
+                  protected void channelRead0(ChannelHandlerContext c, FullHttpRequest in) {
+                    String body =
+                        String.join(
+                            " ", channel.peer().name(), in.uri(), in.content().toString(UTF_8));
+                    var out =
+                        new DefaultFullHttpResponse(
+                            HttpVersion.HTTP_1_1,
+                            HttpResponseStatus.OK,
+                            Unpooled.copiedBuffer(body, UTF_8));
+                    HttpUtil.setContentLength(out, body.length());
+                    var _ = c.writeAndFlush(out);
+                  }
+                }));
   }
 
   private static ChannelHandler each(Consumer<GrapheneChannel> setUp) {

@@ -64,15 +64,14 @@ class StreamsTest extends Rig {
   @Test
   void bothEndsKnowThePeerAndTheRequest() throws Exception {
     GrapheneClient client =
-        serve(
-            server ->
-                server.handleStream(
-                    "*",
-                    s -> {
-                      String seen = s.peer().name() + " " + s.method() + " " + s.headers() + " ";
-                      s.output().write(seen.getBytes(UTF_8));
-                      s.output().write(s.input().readNBytes(5));
-                    }));
+        serve(server ->
+            server.handleStream(
+                "*",
+                s -> {
+                  String seen = s.peer().name() + " " + s.method() + " " + s.headers() + " ";
+                  s.output().write(seen.getBytes(UTF_8));
+                  s.output().write(s.input().readNBytes(5));
+                }));
 
     GrapheneStream stream = client.openStream(Request.of("logs", "first").header("Level", "warn"));
 
@@ -92,12 +91,10 @@ class StreamsTest extends Rig {
     int size = 300_000;
     AtomicLong written = new AtomicLong();
     GrapheneClient client =
-        serve(
-            server ->
-                server
-                    .handleStream(
-                        "feed", s -> KnownBytes.write(s.output(), size, written::addAndGet))
-                    .handleStream("echo", ECHO));
+        serve(server ->
+            server
+                .handleStream("feed", s -> KnownBytes.write(s.output(), size, written::addAndGet))
+                .handleStream("echo", ECHO));
     List<GrapheneStream> stalled = new ArrayList<>();
     for (int i = 0; i < 100; i++) {
       stalled.add(client.openStream("feed"));
@@ -187,14 +184,13 @@ class StreamsTest extends Rig {
   @Test
   void aHandlerThatThrowsResetsItsStreamAndKeepsItsSecret() {
     GrapheneClient client =
-        serve(
-            server ->
-                server.handleStream(
-                    "half",
-                    s -> {
-                      s.output().write(1);
-                      throw new IllegalStateException("password");
-                    }));
+        serve(server ->
+            server.handleStream(
+                "half",
+                s -> {
+                  s.output().write(1);
+                  throw new IllegalStateException("password");
+                }));
 
     GrapheneException why = causeOf(client.openStream("half").input()::readAllBytes);
 
@@ -205,17 +201,16 @@ class StreamsTest extends Rig {
   @Test
   void closingStopsAPeerThatWouldWriteForever() throws Exception {
     GrapheneClient client =
-        serve(
-            server ->
-                server.handleStream(
-                    "feed",
-                    s ->
-                        Background.complete(
-                            received,
-                            () -> {
-                              KnownBytes.write(s.output(), Long.MAX_VALUE);
-                              return 0L;
-                            })));
+        serve(server ->
+            server.handleStream(
+                "feed",
+                s ->
+                    Background.complete(
+                        received,
+                        () -> {
+                          KnownBytes.write(s.output(), Long.MAX_VALUE);
+                          return 0L;
+                        })));
 
     client.openStream("feed").close();
 
@@ -280,14 +275,12 @@ class StreamsTest extends Rig {
   @Test
   void aStreamWithNoThreadIsRefusedAtOnce() {
     GrapheneClient client =
-        serve(
-            server ->
-                server
-                    .handleStream("echo", ECHO)
-                    .streamExecutor(
-                        task -> {
-                          throw new RejectedExecutionException();
-                        }));
+        serve(server ->
+            server
+                .handleStream("echo", ECHO)
+                .streamExecutor(task -> {
+                  throw new RejectedExecutionException();
+                }));
 
     assertThat(reasonOf(() -> client.openStream("echo"))).isEqualTo(Reason.OVERLOADED);
     await().until(() -> bufferedAtServer() == 0);
@@ -345,12 +338,11 @@ class StreamsTest extends Rig {
           }
         };
     GrapheneStream stream =
-        serve(
-                server ->
-                    server
-                        .handleStream("echo", ECHO)
-                        .eventListener(counter)
-                        .sessionLifetime(Duration.ofSeconds(5)))
+        serve(server ->
+                server
+                    .handleStream("echo", ECHO)
+                    .eventListener(counter)
+                    .sessionLifetime(Duration.ofSeconds(5)))
             .openStream("echo");
     long start = System.nanoTime();
 

@@ -74,11 +74,10 @@ class TunnelTest extends Rig {
     await().atMost(Duration.ofSeconds(15)).until(() -> relay.bytes() > before);
     AtomicLong written = new AtomicLong();
     var writer =
-        Background.run(
-            () -> {
-              KnownBytes.write(far.getOutputStream(), 16_000_000, written::addAndGet);
-              far.close();
-            });
+        Background.run(() -> {
+          KnownBytes.write(far.getOutputStream(), 16_000_000, written::addAndGet);
+          far.close();
+        });
 
     // It is more than the sockets hold, so writes to the half-closed one have to wait.
     Background.stalled(written);

@@ -76,7 +76,7 @@ public final class Pool {
 
   /** Starts probing. The future completes when each instance has been tried once. */
   public CompletableFuture<Void> start() {
-    var unused = thread.scheduleWithFixedDelay(this::tick, 0, TICK_MILLIS, MILLISECONDS);
+    var _ = thread.scheduleWithFixedDelay(this::tick, 0, TICK_MILLIS, MILLISECONDS);
     return probedOnce;
   }
 
@@ -117,11 +117,10 @@ public final class Pool {
    * that cannot be told in time, the future fails.
    */
   public CompletableFuture<Optional<Instance>> awaitOwner(long route) {
-    return search(
-        since -> {
-          Instance owner = owner(route);
-          return owner != null && owner.hasAnsweredSince(since) ? owner : null;
-        });
+    return search(since -> {
+      Instance owner = owner(route);
+      return owner != null && owner.hasAnsweredSince(since) ? owner : null;
+    });
   }
 
   /** Reads the list and probes the instances as soon as that is allowed. */
@@ -131,15 +130,14 @@ public final class Pool {
 
   private CompletableFuture<Optional<Instance>> search(LongFunction<@Nullable Instance> find) {
     Search search = new Search(clock.getAsLong(), find, new CompletableFuture<>());
-    thread.execute(
-        () -> {
-          if (searches.size() >= MAX_WAITING) {
-            fail(search, Reason.OVERLOADED, "too many connections are waiting for probes");
-          } else if (!search.succeeds()) {
-            searches.add(search);
-            ask(clock.getAsLong());
-          }
-        });
+    thread.execute(() -> {
+      if (searches.size() >= MAX_WAITING) {
+        fail(search, Reason.OVERLOADED, "too many connections are waiting for probes");
+      } else if (!search.succeeds()) {
+        searches.add(search);
+        ask(clock.getAsLong());
+      }
+    });
     return search.result;
   }
 
@@ -163,11 +161,11 @@ public final class Pool {
 
   private void beginChecks(long now) {
     if (readings.begin(now, !readings.hasVerdictSince(askedAt))) {
-      var unused = roster.read().thenAcceptAsync(this::list, thread);
+      var _ = roster.read().thenAcceptAsync(this::list, thread);
     }
     for (Instance instance : members.values()) {
       if (instance.probes.begin(now, !instance.probes.hasVerdictSince(askedAt))) {
-        var unused =
+        var _ =
             prober
                 .probe(instance.address())
                 .whenCompleteAsync((answer, failure) -> probed(instance, answer, failure), thread);

@@ -59,7 +59,7 @@ final class Leg extends ChannelInboundHandlerAdapter {
   /** Closes a channel, even one that never got a socket. */
   static void close(Channel channel) {
     if (channel.isRegistered()) {
-      var unused = channel.close();
+      var _ = channel.close();
     }
   }
 
@@ -97,7 +97,7 @@ final class Leg extends ChannelInboundHandlerAdapter {
   /** Queues bytes, or discards them if the output has ended, and releases them either way. */
   void write(ByteBuf bytes) {
     if (takesOutput()) {
-      var unused = channel().write(bytes, channel().voidPromise());
+      var _ = channel().write(bytes, channel().voidPromise());
     } else {
       bytes.release();
     }
@@ -186,7 +186,7 @@ final class Leg extends ChannelInboundHandlerAdapter {
     boolean tell = output == Output.FINISHING && !inputEnded;
     output = Output.ENDED;
     if (tell) {
-      var unused = ((DuplexChannel) channel()).shutdownOutput();
+      var _ = ((DuplexChannel) channel()).shutdownOutput();
     }
     closeIfDone();
   }

@@ -70,7 +70,7 @@ abstract sealed class Placement permits PubPlacement, ReconPlacement {
   /** Dials the instance that probes turn up, and runs {@code none} if they show there is none. */
   final void dialWhenFound(CompletableFuture<Optional<Instance>> search, Runnable none) {
     drop();
-    var unused =
+    var _ =
         search.whenCompleteAsync(
             (found, failure) -> {
               if (cancelled) {

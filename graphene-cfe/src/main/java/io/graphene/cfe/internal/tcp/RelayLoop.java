@@ -55,7 +55,7 @@ final class RelayLoop {
         Transport.client(loop)
             .option(ChannelOption.ALLOW_HALF_CLOSURE, true)
             .option(ChannelOption.AUTO_CLOSE, false);
-    var unused =
+    var _ =
         loop.scheduleWithFixedDelay(
             () -> tick(System.nanoTime()), TICK_MILLIS, TICK_MILLIS, MILLISECONDS);
   }
@@ -73,15 +73,14 @@ final class RelayLoop {
     bootstrap
         .handler(leg)
         .connect(address)
-        .addListener(
-            attempt -> {
-              if (attempt.isSuccess()) {
-                connected.run();
-              } else {
-                // When no socket could be had, Netty says so on a thread of its own.
-                loop.execute(() -> failed.accept(Transport.describe(attempt.cause())));
-              }
-            });
+        .addListener(attempt -> {
+          if (attempt.isSuccess()) {
+            connected.run();
+          } else {
+            // When no socket could be had, Netty says so on a thread of its own.
+            loop.execute(() -> failed.accept(Transport.describe(attempt.cause())));
+          }
+        });
   }
 
   /** Counts bytes that an arrival has to keep. */
@@ -143,25 +142,23 @@ final class RelayLoop {
 
   /** Starts a drain, from any thread. The future completes when no connection is left. */
   CompletableFuture<Void> drain() {
-    loop.execute(
-        () -> {
-          draining = true;
-          checkDrained();
-          // By then a connection that was made for one call has ended by itself.
-          var unused = loop.schedule(this::askToLeave, TICK_MILLIS, MILLISECONDS);
-        });
+    loop.execute(() -> {
+      draining = true;
+      checkDrained();
+      // By then a connection that was made for one call has ended by itself.
+      var _ = loop.schedule(this::askToLeave, TICK_MILLIS, MILLISECONDS);
+    });
     return drained;
   }
 
   /** Closes every connection, from any thread. */
   void closeAll() {
-    loop.execute(
-        () -> {
-          List.copyOf(arrivals)
-              .forEach(arrival -> arrival.evict(Reason.DRAINING, "the front end has shut down"));
-          List.copyOf(splices).forEach(Splice::abort);
-          drained.complete(null);
-        });
+    loop.execute(() -> {
+      List.copyOf(arrivals)
+          .forEach(arrival -> arrival.evict(Reason.DRAINING, "the front end has shut down"));
+      List.copyOf(splices).forEach(Splice::abort);
+      drained.complete(null);
+    });
   }
 
   void tick(long now) {

@@ -30,30 +30,28 @@ public final class TcpProbe extends SimpleChannelInboundHandler<ByteBuf> {
   public static CompletableFuture<Message.Exp> send(EventLoop loop, InetSocketAddress address) {
     TcpProbe probe = new TcpProbe();
     ChannelFuture connecting = Transport.client(loop).handler(probe).connect(address);
-    connecting.addListener(
-        connected -> {
-          if (connected.isSuccess()) {
-            var unused =
-                connecting
-                    .channel()
-                    .writeAndFlush(Unpooled.wrappedBuffer(Message.Recon.probe().encode()));
-          } else if (connected.cause() instanceof ChannelException noSocket) {
-            probe.answer.completeExceptionally(
-                new GrapheneException(Reason.OVERLOADED, Transport.describe(noSocket)));
-          } else {
-            probe.fail(Transport.describe(connected.cause()));
-          }
-        });
+    connecting.addListener(connected -> {
+      if (connected.isSuccess()) {
+        var _ =
+            connecting
+                .channel()
+                .writeAndFlush(Unpooled.wrappedBuffer(Message.Recon.probe().encode()));
+      } else if (connected.cause() instanceof ChannelException noSocket) {
+        probe.answer.completeExceptionally(
+            new GrapheneException(Reason.OVERLOADED, Transport.describe(noSocket)));
+      } else {
+        probe.fail(Transport.describe(connected.cause()));
+      }
+    });
     var timeout =
         loop.schedule(
             () -> probe.fail("no answer within " + TIMEOUT_SECONDS + " s"),
             TIMEOUT_SECONDS,
             SECONDS);
-    return probe.answer.whenComplete(
-        (answer, failure) -> {
-          timeout.cancel(false);
-          Leg.close(connecting.channel());
-        });
+    return probe.answer.whenComplete((answer, failure) -> {
+      timeout.cancel(false);
+      Leg.close(connecting.channel());
+    });
   }
 
   @Override

@@ -38,9 +38,8 @@ public final class TcpRelay {
    */
   public TcpRelay(Pool pool, Tally tally, Settings settings) {
     this.group = Transport.newGroup("graphene-cfe", settings.threads(), false);
-    group.forEach(
-        loop ->
-            loops.put((EventLoop) loop, new RelayLoop((EventLoop) loop, pool, tally, settings)));
+    group.forEach(loop ->
+        loops.put((EventLoop) loop, new RelayLoop((EventLoop) loop, pool, tally, settings)));
     ServerBootstrap bootstrap =
         Transport.server(group)
             .childOption(ChannelOption.ALLOW_HALF_CLOSURE, true)

@@ -59,11 +59,10 @@ public final class UdpRelay implements UdpSocket.Receiver {
     socket
         .channel()
         .closeFuture()
-        .addListener(
-            closed -> {
-              sweep.cancel(false);
-              flows.closeAll();
-            });
+        .addListener(closed -> {
+          sweep.cancel(false);
+          flows.closeAll();
+        });
   }
 
   /**
@@ -120,7 +119,7 @@ public final class UdpRelay implements UdpSocket.Receiver {
   private void search(Slice datagram, InetSocketAddress from) {
     Packet packet = requireNonNull(Packet.read(datagram));
     held++;
-    var unused =
+    var _ =
         (packet.route() == 0 ? pool.awaitNext() : pool.awaitOwner(packet.route()))
             .whenCompleteAsync(
                 (found, failure) -> {

@@ -47,7 +47,7 @@ class PoolTest {
     thread.freezeTime();
     answer(1, 11, Health.READY);
     answer(2, 22, Health.READY);
-    var unused = pool.start();
+    var _ = pool.start();
   }
 
   @Test
@@ -210,7 +210,7 @@ class PoolTest {
     CompletableFuture<Message.Exp> result = new CompletableFuture<>();
     Runnable fail = () -> result.completeExceptionally(new GrapheneException(failure, "no"));
     if (silent.contains(address.getPort())) {
-      var unused = thread.eventLoop().schedule(fail, PROBE_TIMEOUT_MILLIS, MILLISECONDS);
+      var _ = thread.eventLoop().schedule(fail, PROBE_TIMEOUT_MILLIS, MILLISECONDS);
     } else if (answers.containsKey(address.getPort())) {
       result.complete(answers.get(address.getPort()));
     } else {

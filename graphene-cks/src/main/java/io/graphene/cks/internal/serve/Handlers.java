@@ -197,12 +197,11 @@ public final class Handlers {
         call.method(),
         request ->
             completedFuture(((InstanceCall) request).caller())
-                .thenCompose(
-                    caller -> {
-                      checkChannel(caller, ((InstanceCall) request).suite(), access, call);
-                      authorise(caller, access, call);
-                      return handler.apply(caller, parse(request.body(), call));
-                    })
+                .thenCompose(caller -> {
+                  checkChannel(caller, ((InstanceCall) request).suite(), access, call);
+                  authorise(caller, access, call);
+                  return handler.apply(caller, parse(request.body(), call));
+                })
                 .exceptionally(failure -> refusal(call, failure)));
   }
 

@@ -61,7 +61,7 @@ public final class Replica implements AutoCloseable {
   /** Starts keeping up with the database. */
   public void start() {
     refresh();
-    var unused = poller.scheduleWithFixedDelay(this::poll, POLL_MILLIS, POLL_MILLIS, MILLISECONDS);
+    var _ = poller.scheduleWithFixedDelay(this::poll, POLL_MILLIS, POLL_MILLIS, MILLISECONDS);
   }
 
   /** Returns whether the database answered just now. */

@@ -89,13 +89,12 @@ public final class Backup {
    */
   public void restore(Database database, Vault vault) {
     database.create(header.schema);
-    database.write(
-        sql -> {
-          database.checkVacant(sql);
-          sql.update("DELETE FROM state");
-          read(file, row -> sql.insert(row.table, row.values.toArray()));
-          return RootKeys.load(sql, vault);
-        });
+    database.write(sql -> {
+      database.checkVacant(sql);
+      sql.update("DELETE FROM state");
+      read(file, row -> sql.insert(row.table, row.values.toArray()));
+      return RootKeys.load(sql, vault);
+    });
     database.upgrade();
   }
 

@@ -61,11 +61,10 @@ public final class Database implements AutoCloseable {
   /** Makes the tables, as they were in a version of the schema. They must hold no key server. */
   public void create(int schema) {
     migrate(schema);
-    read(
-        sql -> {
-          checkVacant(sql);
-          return true;
-        });
+    read(sql -> {
+      checkVacant(sql);
+      return true;
+    });
   }
 
   /** Makes the tables. They must hold no key server. */

@@ -42,7 +42,7 @@ public record RootKeys(
     }
     Roots roots = Roots.decode(rows.stream().map(Row::document).toList());
     Root root = roots.newest();
-    try (Secret secrets = vault.open(place(root), rows.get(rows.size() - 1).signing)) {
+    try (Secret secrets = vault.open(place(root), rows.getLast().signing)) {
       Reader in = new Reader(secrets.expose());
       List<X25519Key> sealing = new ArrayList<>(List.of(X25519Key.of(new Secret(in.bytes()))));
       for (Row row : rows) {

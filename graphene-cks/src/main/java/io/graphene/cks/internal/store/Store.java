@@ -50,14 +50,13 @@ public final class Store implements AutoCloseable {
 
   /** Makes the first root, and then does the work in the same transaction. */
   public <T> T create(SuiteSpec suite, Work<T> work) {
-    return database.write(
-        sql -> {
-          database.checkVacant(sql);
-          RootKeys.create(sql, vault, suite);
-          Change change = begin(sql, OPERATOR);
-          change.audit("init", "root 1, suite " + suite);
-          return work.run(change);
-        });
+    return database.write(sql -> {
+      database.checkVacant(sql);
+      RootKeys.create(sql, vault, suite);
+      Change change = begin(sql, OPERATOR);
+      change.audit("init", "root 1, suite " + suite);
+      return work.run(change);
+    });
   }
 
   /** Makes a change as the operator. */
@@ -72,13 +71,11 @@ public final class Store implements AutoCloseable {
 
   /** Replaces the root, and returns the longer chain. */
   public Roots rotateRoot() {
-    change(
-        change -> {
-          change.rootKeys().succeed(change.sql(), vault);
-          change.audit(
-              "rotate-root", "root " + (change.rootKeys().roots().newest().generation() + 1));
-          return true;
-        });
+    change(change -> {
+      change.rootKeys().succeed(change.sql(), vault);
+      change.audit("rotate-root", "root " + (change.rootKeys().roots().newest().generation() + 1));
+      return true;
+    });
     database.purge();
     return head().rootKeys().roots();
   }
@@ -95,13 +92,12 @@ public final class Store implements AutoCloseable {
 
   /** Reads some of the entries that follow a number. */
   public List<FeedEntry> feed(long after) {
-    return database.read(
-        sql ->
-            sql.list(
-                row -> new Reader(Sql.bytes(row, "entry")).whole(FeedEntry::read),
-                "SELECT entry FROM feed WHERE number > ? ORDER BY number LIMIT ?",
-                after,
-                FeedPage.MAX_ENTRIES));
+    return database.read(sql ->
+        sql.list(
+            row -> new Reader(Sql.bytes(row, "entry")).whole(FeedEntry::read),
+            "SELECT entry FROM feed WHERE number > ? ORDER BY number LIMIT ?",
+            after,
+            FeedPage.MAX_ENTRIES));
   }
 
   /** Reads those of these keys that are registered. */
@@ -112,39 +108,37 @@ public final class Store implements AutoCloseable {
   /** Reads some members, in order of name and key id. */
   public List<Call.Member> list(Call.MemberQuery query) {
     boolean all = query.name().isEmpty();
-    return database.read(
-        sql ->
-            sql.list(
-                row ->
-                    new Call.Member(
-                        row.getString("name"),
-                        row.getString("id"),
-                        row.getString("role"),
-                        row.getString("state"),
-                        time(row.getLong("issued"))),
-                "SELECT name, id, role, state, issued FROM members WHERE "
-                    + (all ? "(name, id) > (?, ?)" : "name = ? AND id > ?")
-                    + " ORDER BY name, id LIMIT ?",
-                all ? query.afterName() : query.name(),
-                query.afterKey(),
-                PAGE));
+    return database.read(sql ->
+        sql.list(
+            row ->
+                new Call.Member(
+                    row.getString("name"),
+                    row.getString("id"),
+                    row.getString("role"),
+                    row.getString("state"),
+                    time(row.getLong("issued"))),
+            "SELECT name, id, role, state, issued FROM members WHERE "
+                + (all ? "(name, id) > (?, ?)" : "name = ? AND id > ?")
+                + " ORDER BY name, id LIMIT ?",
+            all ? query.afterName() : query.name(),
+            query.afterKey(),
+            PAGE));
   }
 
   /** Reads some of the events that follow a number. */
   public List<Call.Event> audit(long after) {
-    return database.read(
-        sql ->
-            sql.list(
-                row ->
-                    new Call.Event(
-                        row.getLong("number"),
-                        time(row.getLong("time")),
-                        row.getString("actor"),
-                        row.getString("action"),
-                        row.getString("detail")),
-                "SELECT * FROM audit WHERE number > ? ORDER BY number LIMIT ?",
-                after,
-                PAGE));
+    return database.read(sql ->
+        sql.list(
+            row ->
+                new Call.Event(
+                    row.getLong("number"),
+                    time(row.getLong("time")),
+                    row.getString("actor"),
+                    row.getString("action"),
+                    row.getString("detail")),
+            "SELECT * FROM audit WHERE number > ? ORDER BY number LIMIT ?",
+            after,
+            PAGE));
   }
 
   /** Reads the newest signed sealing key of each name that has one. */
@@ -154,13 +148,12 @@ public final class Store implements AutoCloseable {
 
   /** Reads the private sealing keys of a member's name, if it is still in good standing. */
   public List<SealingSecret> sealingSecrets(KeyRecord caller) {
-    return database.read(
-        sql -> {
-          List<SealingSecret> secrets = new SealingTable(sql, vault).secrets(caller.name());
-          // Second, or a member could be given the very key that its revocation brought in.
-          Member.require(sql, caller.id()).checkCurrent();
-          return secrets;
-        });
+    return database.read(sql -> {
+      List<SealingSecret> secrets = new SealingTable(sql, vault).secrets(caller.name());
+      // Second, or a member could be given the very key that its revocation brought in.
+      Member.require(sql, caller.id()).checkCurrent();
+      return secrets;
+    });
   }
 
   public Database database() {

@@ -30,7 +30,7 @@ class StoreLimitsTest {
       replica.refresh();
       var query = new Call.FeedQuery(store.head().era(), store.head().feedLength(), 1000);
       for (int i = 0; i < 250_000; i++) {
-        var unused = replica.follow(query, Runnable::run);
+        var _ = replica.follow(query, Runnable::run);
       }
 
       assertThat(reasonOf(() -> replica.follow(query, Runnable::run)))

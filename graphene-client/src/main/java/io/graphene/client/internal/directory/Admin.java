@@ -86,7 +86,7 @@ public final class Admin implements AutoCloseable {
     List<Call.Member> all = new ArrayList<>();
     List<Call.Member> page = call(Call.MEMBERS, new Call.MemberQuery(only, "", "")).members();
     while (all.addAll(page)) {
-      Call.Member last = page.get(page.size() - 1);
+      Call.Member last = page.getLast();
       page = call(Call.MEMBERS, new Call.MemberQuery(only, last.name(), last.keyId())).members();
     }
     return all;
@@ -97,7 +97,7 @@ public final class Admin implements AutoCloseable {
     List<Call.Event> all = new ArrayList<>();
     long last = after;
     while (all.addAll(call(Call.AUDIT, new Call.AuditQuery(last)).events())) {
-      last = all.get(all.size() - 1).number();
+      last = all.getLast().number();
     }
     return all;
   }

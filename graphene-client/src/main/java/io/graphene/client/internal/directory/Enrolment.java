@@ -181,18 +181,17 @@ public final class Enrolment {
     boolean hadFolder = Files.exists(folder.path());
     AtomicBoolean isNew = new AtomicBoolean();
     AtomicReference<List<SigningKey>> pending = new AtomicReference<>();
-    folder.change(
-        () -> {
-          if (folder.exists() && !folder.record().id().equals(current)) {
-            return;
-          }
-          if (!Files.exists(file)) {
-            KeyFile.create(file, brought.isEmpty() ? generate.get() : brought);
+    folder.change(() -> {
+      if (folder.exists() && !folder.record().id().equals(current)) {
+        return;
+      }
+      if (!Files.exists(file)) {
+        KeyFile.create(file, brought.isEmpty() ? generate.get() : brought);
 
-            isNew.set(true);
-          }
-          pending.set(KeyFile.read(file, null));
-        });
+        isNew.set(true);
+      }
+      pending.set(KeyFile.read(file, null));
+    });
     List<SigningKey> keys = pending.get();
     if (keys == null) {
       return false;

@@ -57,16 +57,15 @@ final class FeedFollower {
   /** Starts following. See {@link #started}. */
   void start(Resolver resolver) {
     Background.after(LONGEST_CATCH_UP.toNanos()).execute(() -> started.complete(null));
-    var unused =
+    var _ =
         Pulse.firstReady(link.replicas().inOrder(), resolver)
-            .thenAccept(
-                ready -> {
-                  ready.ifPresent(link.replicas()::prefer);
-                  if (ready.isEmpty() && !isStale()) {
-                    started.complete(null);
-                  }
-                  poll();
-                });
+            .thenAccept(ready -> {
+              ready.ifPresent(link.replicas()::prefer);
+              if (ready.isEmpty() && !isStale()) {
+                started.complete(null);
+              }
+              poll();
+            });
   }
 
   /**
@@ -119,21 +118,19 @@ final class FeedFollower {
       return;
     }
     List<Address> order = link.replicas().inOrder();
-    var unused =
+    var _ =
         completedFuture(connected && order.size() > 1)
             .thenCompose(this::ask)
-            .thenCompose(
-                answer ->
-                    link.verified(roots -> FeedPage.verify(answer.page(), roots.withoutRetired())))
+            .thenCompose(answer ->
+                link.verified(roots -> FeedPage.verify(answer.page(), roots.withoutRetired())))
             .thenAccept(this::take)
-            .whenComplete(
-                (done, failure) -> {
-                  if (failure == null) {
-                    poll();
-                  } else if (!closed) {
-                    retry(order.get(0), Failures.typed(failure));
-                  }
-                });
+            .whenComplete((done, failure) -> {
+              if (failure == null) {
+                poll();
+              } else if (!closed) {
+                retry(order.get(0), Failures.typed(failure));
+              }
+            });
   }
 
   private CompletableFuture<Call.Page> ask(boolean mayMoveOn) {
@@ -165,7 +162,7 @@ final class FeedFollower {
     if (page.isLast()) {
       // A short-lived command may exit as soon as it has started, so the first list is stored
       // first.
-      var unused = kept.store().thenRun(() -> started.complete(null));
+      var _ = kept.store().thenRun(() -> started.complete(null));
     }
   }
 

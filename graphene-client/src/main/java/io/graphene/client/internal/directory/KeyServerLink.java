@@ -68,10 +68,9 @@ public final class KeyServerLink implements AutoCloseable {
     Replicas greeters = new Replicas(addresses, directory, SuiteSpec.DEFAULT, resolver);
     return greeters
         .call(Call.ROOTS, new Call.Nothing(), Replicas.TIMEOUT)
-        .whenComplete(
-            (chain, failure) -> {
-              var unused = greeters.stop();
-            })
+        .whenComplete((chain, failure) -> {
+          var _ = greeters.stop();
+        })
         .thenApply(chain -> Roots.decode(chain.roots()));
   }
 

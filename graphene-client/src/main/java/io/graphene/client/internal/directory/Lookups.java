@@ -86,7 +86,7 @@ final class Lookups<K, V> {
         batch.add(queue.remove());
       }
     }
-    var unused =
+    var _ =
         completedFuture(batch)
             .thenCompose(fetch)
             .whenCompleteAsync((found, failure) -> finish(batch, found, failure), Background.WORK);

@@ -38,12 +38,9 @@ final class OwnSealingKeys {
     }
     return lookups
         .find(epoch)
-        .thenApply(
-            found ->
-                found.orElseThrow(
-                    () ->
-                        new GrapheneException(
-                            Reason.WRONG_SERVER, "no sealing key has epoch " + epoch)));
+        .thenApply(found ->
+            found.orElseThrow(() ->
+                new GrapheneException(Reason.WRONG_SERVER, "no sealing key has epoch " + epoch)));
   }
 
   private CompletableFuture<Map<Long, X25519Key>> fetch() {

@@ -35,14 +35,13 @@ final class Pulse {
     CompletableFuture<Optional<Address>> first = new CompletableFuture<>();
     AtomicInteger left = new AtomicInteger(all.size());
     for (Address address : all) {
-      PROBES.execute(
-          () -> {
-            if (isReady(address, resolver)) {
-              first.complete(Optional.of(address));
-            } else if (left.decrementAndGet() == 0) {
-              first.complete(Optional.empty());
-            }
-          });
+      PROBES.execute(() -> {
+        if (isReady(address, resolver)) {
+          first.complete(Optional.of(address));
+        } else if (left.decrementAndGet() == 0) {
+          first.complete(Optional.empty());
+        }
+      });
     }
     return first;
   }

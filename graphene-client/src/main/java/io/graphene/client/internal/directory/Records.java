@@ -48,11 +48,10 @@ final class Records {
     }
     return lookups
         .find(key)
-        .thenApply(
-            answer ->
-                answer
-                    .orElseThrow(() -> KeyRecord.unknown(key))
-                    .orElseThrow(() -> Revocations.refusal(key)));
+        .thenApply(answer ->
+            answer
+                .orElseThrow(() -> KeyRecord.unknown(key))
+                .orElseThrow(() -> Revocations.refusal(key)));
   }
 
   private CompletableFuture<Map<KeyId, Optional<KeyRecord>>> fetch(List<KeyId> keys) {
@@ -73,11 +72,10 @@ final class Records {
 
   private Map<KeyId, Optional<KeyRecord>> keep(Map<KeyId, Optional<KeyRecord>> found) {
     for (Optional<KeyRecord> each : found.values()) {
-      each.ifPresent(
-          record -> {
-            memory.put(record.id(), record);
-            disk.saveRecord(record);
-          });
+      each.ifPresent(record -> {
+        memory.put(record.id(), record);
+        disk.saveRecord(record);
+      });
     }
     return found;
   }

@@ -108,16 +108,15 @@ final class Replicas implements AutoCloseable {
               return read(response, type);
             },
             Background.WORK)
-        .exceptionallyCompose(
-            failure -> {
-              if (Failures.typed(failure).reason() != Reason.KEY_SERVER_UNAVAILABLE) {
-                return failedFuture(failure);
-              }
-              avoid(address);
-              return order.size() == 1
-                  ? failedFuture(failure)
-                  : attempt(request, type, order.subList(1, order.size()));
-            });
+        .exceptionallyCompose(failure -> {
+          if (Failures.typed(failure).reason() != Reason.KEY_SERVER_UNAVAILABLE) {
+            return failedFuture(failure);
+          }
+          avoid(address);
+          return order.size() == 1
+              ? failedFuture(failure)
+              : attempt(request, type, order.subList(1, order.size()));
+        });
   }
 
   private synchronized CompletableFuture<Response> send(Address address, Request request) {

@@ -38,11 +38,10 @@ final class SealingKeys {
     }
     return completedFuture(name)
         .thenApplyAsync(each -> disk.sealingKey(each, link.roots()), Background.DISK)
-        .thenCompose(
-            stored ->
-                stored
-                    .map(old -> newestOr(known.computeIfAbsent(name, any -> old)))
-                    .orElseGet(() -> ask(name)));
+        .thenCompose(stored ->
+            stored
+                .map(old -> newestOr(known.computeIfAbsent(name, any -> old)))
+                .orElseGet(() -> ask(name)));
   }
 
   void doubt(String name) {
@@ -66,10 +65,9 @@ final class SealingKeys {
 
   private CompletableFuture<Map<String, SealingKey>> fetch(List<String> names) {
     return link.call(Call.SEALING_KEYS, new Call.NameList(names))
-        .thenCompose(
-            answer ->
-                link.verified(roots -> verify(answer, roots))
-                    .thenApplyAsync(found -> keep(answer, found), Background.DISK));
+        .thenCompose(answer ->
+            link.verified(roots -> verify(answer, roots))
+                .thenApplyAsync(found -> keep(answer, found), Background.DISK));
   }
 
   private static Map<String, SealingKey> verify(Call.SealingKeyMap answer, Roots roots) {

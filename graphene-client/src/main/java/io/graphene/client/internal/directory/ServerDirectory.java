@@ -80,22 +80,20 @@ public final class ServerDirectory implements KeyDirectory {
   @Override
   public CompletableFuture<KeyRecord> record(KeyId key) {
     return feed.started()
-        .thenCompose(
-            started -> {
-              feed.revocations().checkCurrent(key);
-              feed.checkFresh();
-              return records.find(key);
-            });
+        .thenCompose(started -> {
+          feed.revocations().checkCurrent(key);
+          feed.checkFresh();
+          return records.find(key);
+        });
   }
 
   @Override
   public CompletableFuture<SealingKey> sealingKey(String name) {
     return feed.started()
-        .thenCompose(
-            started -> {
-              checkStanding(self.record().id());
-              return sealingKeys.find(name);
-            });
+        .thenCompose(started -> {
+          checkStanding(self.record().id());
+          return sealingKeys.find(name);
+        });
   }
 
   @Override
@@ -136,7 +134,7 @@ public final class ServerDirectory implements KeyDirectory {
   private void fetchAnnouncedSealingKey() {
     long epoch = feed.revocations().sealingEpoch(self.record().name());
     if (epoch != 0) {
-      var unused = ownSealingKeys.find(epoch);
+      var _ = ownSealingKeys.find(epoch);
     }
   }
 
@@ -144,18 +142,17 @@ public final class ServerDirectory implements KeyDirectory {
     if (closed) {
       return;
     }
-    var unused =
+    var _ =
         completedFuture(folder)
             .thenCompose(this::pickUpRotation)
-            .whenComplete(
-                (done, failure) -> {
-                  String complaint = failure == null ? "" : Failures.typed(failure).getMessage();
-                  if (failure != null && !closed && !complaint.equals(lastComplaint)) {
-                    LOG.log(Level.WARN, () -> "the present key stays in use: " + complaint);
-                  }
-                  lastComplaint = complaint;
-                  WATCH.execute(this::watchFolder);
-                });
+            .whenComplete((done, failure) -> {
+              String complaint = failure == null ? "" : Failures.typed(failure).getMessage();
+              if (failure != null && !closed && !complaint.equals(lastComplaint)) {
+                LOG.log(Level.WARN, () -> "the present key stays in use: " + complaint);
+              }
+              lastComplaint = complaint;
+              WATCH.execute(this::watchFolder);
+            });
   }
 
   private CompletableFuture<Void> pickUpRotation(IdentityFolder files) {
@@ -167,10 +164,9 @@ public final class ServerDirectory implements KeyDirectory {
       throw Disk.problem(files.path() + " now holds another name, which takes a restart");
     }
     return link.verified(roots -> roots.check(next.record()))
-        .thenAccept(
-            record -> {
-              self = next;
-              LOG.log(Level.INFO, () -> "now using key " + record.id());
-            });
+        .thenAccept(record -> {
+          self = next;
+          LOG.log(Level.INFO, () -> "now using key " + record.id());
+        });
   }
 }

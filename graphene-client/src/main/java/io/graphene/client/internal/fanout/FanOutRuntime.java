@@ -110,13 +110,12 @@ public final class FanOutRuntime implements FanOut {
     Step step = new Step(plan, bounds, loop, members(), tasks, outcomes);
     last = step;
     CompletableFuture<T> result = step.start().thenApply(over -> value.get());
-    var unused =
-        result.whenComplete(
-            (finished, failure) -> {
-              if (!step.isOver()) {
-                step.stop(new GrapheneException(Reason.CANCELLED, "the step was cancelled"));
-              }
-            });
+    var _ =
+        result.whenComplete((finished, failure) -> {
+          if (!step.isOver()) {
+            step.stop(new GrapheneException(Reason.CANCELLED, "the step was cancelled"));
+          }
+        });
     return result;
   }
 

@@ -10,9 +10,9 @@ import org.jspecify.annotations.Nullable;
 
 /** An {@link Outcome}. It has exactly one of an answer and a reason why not. */
 record OutcomeValue(
-    @Override int index,
-    @Override String address,
-    @Override Keying keying,
+    int index,
+    String address,
+    Keying keying,
     @Nullable Response answer,
     @Nullable GrapheneException whyNot)
     implements Outcome {

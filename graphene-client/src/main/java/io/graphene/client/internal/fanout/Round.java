@@ -79,7 +79,7 @@ final class Round {
   }
 
   private void makePub() {
-    var unused = Initiator.start(party, proposal, null).whenComplete(this::takePub);
+    var _ = Initiator.start(party, proposal, null).whenComplete(this::takePub);
   }
 
   private synchronized void takePub(Initiator made, @Nullable Throwable failure) {
@@ -108,7 +108,7 @@ final class Round {
       Member member = unstarted.remove();
       long now = System.nanoTime();
       awaited.put(member, now);
-      var unused = member.open(pub.share()).thenAcceptAsync(keyed -> heard(member, keyed), loop);
+      var _ = member.open(pub.share()).thenAcceptAsync(keyed -> heard(member, keyed), loop);
       if (unstarted.isEmpty()) {
         dropPub();
       } else if (now - pubMadeAt >= bounds.pubLife().toNanos()) {
@@ -144,16 +144,15 @@ final class Round {
       awaited.values().removeIf(began -> now - began >= patience);
       advance();
     }
-    var unused = loop.schedule(this::tick, patience / 10, NANOSECONDS);
+    var _ = loop.schedule(this::tick, patience / 10, NANOSECONDS);
   }
 
   private Executor counted(Executor workers) {
     return work -> {
-      workers.execute(
-          () -> {
-            withWorkers.decrementAndGet();
-            work.run();
-          });
+      workers.execute(() -> {
+        withWorkers.decrementAndGet();
+        work.run();
+      });
       // Counted afterwards, so that work which is refused is not counted for ever.
       withWorkers.incrementAndGet();
     };

@@ -112,17 +112,16 @@ final class Step {
   }
 
   private void ready(Member member) {
-    thread.execute(
-        () -> {
-          waiting.add(member);
-          launchWhatFits();
-        });
+    thread.execute(() -> {
+      waiting.add(member);
+      launchWhatFits();
+    });
   }
 
   private void launchWhatFits() {
     while (running < bounds.tasks() && !waiting.isEmpty()) {
       running++;
-      var unused = launch(waiting.remove()).thenAcceptAsync(this::finish, thread);
+      var _ = launch(waiting.remove()).thenAcceptAsync(this::finish, thread);
     }
   }
 

@@ -27,7 +27,6 @@ public final class BlockingStream implements GrapheneStream, Opening.Holder {
   private final InputStream input = new Input();
   private final OutputStream output = new Output();
 
-  // Not a monitor, which would pin a virtual thread before Java 24.
   private final Lock lock = new ReentrantLock();
   private final Condition readable = lock.newCondition();
   private final Condition writable = lock.newCondition();

@@ -307,7 +307,7 @@ public final class Pipe implements StreamEnd {
       lingering = true;
       Refusal why = new Refusal(Reason.CANCELLED, "the stream was closed before it was read");
       var timer = loop.schedule(() -> reset(why), LINGER_SECONDS, SECONDS);
-      var unused = over.thenRun(() -> timer.cancel(false));
+      var _ = over.thenRun(() -> timer.cancel(false));
     }
     return !discarding;
   }

@@ -73,7 +73,7 @@ public final class Splice extends ChannelInboundHandlerAdapter implements PipeUs
   public static void closeCleanly(Channel socket) {
     if (socket.isOpen()) {
       socket.config().setOption(ChannelOption.SO_LINGER, -1);
-      var unused = socket.close();
+      var _ = socket.close();
     }
   }
 
@@ -93,7 +93,7 @@ public final class Splice extends ChannelInboundHandlerAdapter implements PipeUs
   /** Resets both sides now. Call it on the loop. */
   public void abort(Refusal why) {
     pipe.reset(why);
-    var unused = socket.close();
+    var _ = socket.close();
   }
 
   @Override
@@ -171,7 +171,7 @@ public final class Splice extends ChannelInboundHandlerAdapter implements PipeUs
     }
     if (socketFailed) {
       if (inputEnded) {
-        var unused = socket.close();
+        var _ = socket.close();
       }
       return;
     }
@@ -191,7 +191,7 @@ public final class Splice extends ChannelInboundHandlerAdapter implements PipeUs
   }
 
   private void write(ByteBuf bytes) {
-    var unused = socket.write(bytes, socket.voidPromise());
+    var _ = socket.write(bytes, socket.voidPromise());
     if (!socket.isWritable()) {
       socket.flush();
     }
@@ -200,7 +200,7 @@ public final class Splice extends ChannelInboundHandlerAdapter implements PipeUs
   private void endOutput(boolean written) {
     outputEnded = written;
     if (written && !inputEnded && pipe.cut() == null) {
-      var unused = socket.shutdownOutput();
+      var _ = socket.shutdownOutput();
     }
     closeIfDone();
   }
@@ -210,7 +210,7 @@ public final class Splice extends ChannelInboundHandlerAdapter implements PipeUs
       return;
     }
     if (pipe.cut() != null) {
-      var unused = socket.close();
+      var _ = socket.close();
     } else if (inputEnded) {
       finish();
     } else if (pipe.failure() != null) {
@@ -229,7 +229,7 @@ public final class Splice extends ChannelInboundHandlerAdapter implements PipeUs
     if (!timed && !(socketClosed.isDone() && pipe.over().isDone())) {
       timed = true;
       var timer = pipe.loop().schedule(action, LAST_BYTES_SECONDS, SECONDS);
-      var unused = over().thenRun(() -> timer.cancel(false));
+      var _ = over().thenRun(() -> timer.cancel(false));
     }
   }
 }

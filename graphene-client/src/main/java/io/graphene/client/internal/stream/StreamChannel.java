@@ -60,7 +60,7 @@ public final class StreamChannel extends AbstractChannel
             pipe.reset(new Refusal(Reason.HANDLER_FAILED, "the channel's handler was refused"));
             throw e;
           }
-          var unused = pipe.loop().register(channel);
+          var _ = pipe.loop().register(channel);
           pipe.serve(channel.new Reader());
           channel.queuePass();
           return channel;
@@ -75,7 +75,7 @@ public final class StreamChannel extends AbstractChannel
 
   @Override
   public void reset(String message) {
-    var unused =
+    var _ =
         onLoop(
             newPromise(),
             () -> {
@@ -146,7 +146,7 @@ public final class StreamChannel extends AbstractChannel
 
   @Override
   public ChannelFuture shutdown(ChannelPromise promise) {
-    var unused = shutdownOutput();
+    var _ = shutdownOutput();
     return shutdownInput(promise);
   }
 
@@ -341,7 +341,7 @@ public final class StreamChannel extends AbstractChannel
     @Override
     protected void autoReadCleared() {
       StreamChannel stream = (StreamChannel) channel;
-      var unused = stream.onLoop(stream.newPromise(), () -> stream.readRequested = false);
+      var _ = stream.onLoop(stream.newPromise(), () -> stream.readRequested = false);
     }
 
     @Override
