@@ -56,7 +56,8 @@ class DependencyIT {
                 + String.join(
                     File.pathSeparator, library, Jars.logger().toString(), classes.toString()),
             "--add-modules=io.netty.transport.epoll.linux.x86_64",
-            "--enable-native-access=io.netty.common,org.conscrypt,com.amazon.corretto.crypto.provider",
+            "--enable-native-access=io.graphene,io.netty.common,"
+                + "org.conscrypt,com.amazon.corretto.crypto.provider",
             "--module=com.example.hello/com.example.hello.Hello");
 
     assertThat(run.ok()).isEqualTo("hello, prod/checkout, signed by prod/orders\n");

@@ -19,7 +19,7 @@ public final class Machine {
     OperatingSystemMXBean system = ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class);
     return String.format(
         Locale.ROOT,
-        "%s, %d cores, %.0f GiB; %s %s; Java %s (%s); transport %s, signatures %s, X25519 %s.",
+        "%s, %d cores, %.0f GiB; %s %s; Java %s (%s); transport %s, signatures %s, X25519 %s, Blake2b %s.",
         processor(),
         system.getAvailableProcessors(),
         system.getTotalMemorySize() / (double) (1 << 30),
@@ -29,7 +29,8 @@ public final class Machine {
         System.getProperty("java.vendor"),
         Transport.name(),
         Providers.signatureProvider(),
-        Providers.agreementProvider());
+        Providers.agreementProvider(),
+        Providers.hashProvider());
   }
 
   private static String processor() {

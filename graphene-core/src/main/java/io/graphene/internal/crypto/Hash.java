@@ -1,5 +1,6 @@
 package io.graphene.internal.crypto;
 
+import io.graphene.internal.call.Workers;
 import io.graphene.internal.wire.Slice;
 import io.graphene.internal.wire.Writer;
 import java.security.GeneralSecurityException;
@@ -29,6 +30,16 @@ public enum Hash {
   /** The size of a short digest. */
   public static final int SHORT = 32;
 
+  private static final int BLOCK = 128;
+  private static final byte[] NO_KEY = {};
+
+  // libsodium's Blake2b is three times as fast as Bouncy Castle's. The work is counted in blocks.
+  private static final Changeover SODIUM =
+      new Changeover(
+          10_000,
+          task -> Workers.daemons("graphene-load").newThread(task).start(),
+          Sodium::isLoaded);
+
   // Making a digest costs a good part of hashing a short input, so each thread keeps its own.
   @SuppressWarnings("ImmutableEnumChecker")
   private final ThreadLocal<Function<Slice, byte[]>> digests =
@@ -36,7 +47,7 @@ public enum Hash {
 
   /** Returns the full digest. */
   public byte[] digest(Slice input) {
-    return digests.get().apply(input);
+    return usesSodium(input) ? Sodium.blake2b(NO_KEY, input) : digests.get().apply(input);
   }
 
   /** Returns the first 32 bytes of the digest. */
@@ -47,6 +58,9 @@ public enum Hash {
   /** Returns a digest's worth of secret from a uniform key: keyed Blake2b, or else HMAC. */
   public Secret prf(Secret key, Writer input) {
     Slice bytes = input.view();
+    if (usesSodium(bytes)) {
+      return new Secret(Sodium.blake2b(key.expose(), bytes));
+    }
     if (this == BLAKE2B) {
       Blake2bDigest keyed = new Blake2bDigest(key.expose());
       Secret output = new Secret(finish(keyed, bytes));
@@ -62,17 +76,22 @@ public enum Hash {
   }
 
   /**
-   * Returns {@link #prf} for inputs that follow one prefix. Blake2b then hashes the key's block
-   * only once, which halves its work. The function is as secret as the key, and safe for many
-   * threads.
+   * Returns {@link #prf} for inputs that follow one prefix. Bouncy Castle's Blake2b then hashes the
+   * key's block only once, which halves its work. The function is as secret as the key, and safe
+   * for many threads.
    */
   public Function<Writer, Secret> prfAfter(Secret key, byte[] prefix) {
-    if (this != BLAKE2B) {
-      return rest -> prf(key, new Writer().raw(prefix).raw(rest.view()));
+    Function<Writer, Secret> whole =
+        rest -> prf(key, new Writer(prefix.length + rest.size()).raw(prefix).raw(rest.view()));
+    if (this != BLAKE2B || usesSodium(Slice.of(prefix))) {
+      return whole;
     }
     Blake2bDigest begun = new Blake2bDigest(key.expose());
     begun.update(prefix, 0, prefix.length);
-    return rest -> new Secret(finish(new Blake2bDigest(begun), rest.view()));
+    return rest ->
+        usesSodium(rest.view())
+            ? whole.apply(rest)
+            : new Secret(finish(new Blake2bDigest(begun), rest.view()));
   }
 
   /** Returns {@code length} bytes of RFC 5869 HKDF. */
@@ -82,6 +101,11 @@ public enum Hash {
     byte[] output = new byte[length];
     generator.generateBytes(output, 0, length);
     return new Secret(output);
+  }
+
+  /** Counts an input towards the changeover, and returns whether libsodium is to hash it. */
+  boolean usesSodium(Slice input) {
+    return this == BLAKE2B && SODIUM.isReadyFor(1 + input.length() / BLOCK);
   }
 
   private Function<Slice, byte[]> newDigest() {

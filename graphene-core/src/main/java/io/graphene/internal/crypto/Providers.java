@@ -47,6 +47,11 @@ public final class Providers {
     return Boring.PROVIDER == null ? "bouncycastle" : "conscrypt";
   }
 
+  /** Returns the name of the library that does Blake2b in a busy process, and loads it. */
+  public static String hashProvider() {
+    return Sodium.isLoaded() ? "libsodium" : "bouncycastle";
+  }
+
   static Provider forSignatures(Signing signing) {
     Provider nativeCode =
         switch (signing) {

@@ -2,14 +2,18 @@ package io.graphene.internal.crypto;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import io.graphene.GrapheneException;
 import io.graphene.Reason;
 import io.graphene.Suite.Encryption;
 import io.graphene.internal.wire.Slice;
 import io.graphene.internal.wire.Writer;
+import java.util.Arrays;
 import java.util.Random;
 import java.util.function.Function;
+import org.bouncycastle.crypto.digests.Blake2bDigest;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -51,6 +55,30 @@ class ShortcutsTest {
       sealed[0] ^= 1;
       assertThat(fastest.open(size, header, Slice.of(sealed), room).copy()).isEqualTo(text);
     }
+  }
+
+  @Test
+  void blake2bGivesTheSameBeforeAndAfterLibsodiumTakesOver() {
+    Secret key = new Secret(bytes(32));
+    byte[] text = bytes(1000);
+    Function<Writer, Secret> begun = Hash.BLAKE2B.prfAfter(key, Arrays.copyOf(text, 15));
+    Slice rest = Slice.of(text).from(15);
+    byte[] plain = finish(new Blake2bDigest(), text);
+    byte[] keyed = finish(new Blake2bDigest(key.expose()), text);
+    for (int round = 0; round < 2; round++) {
+      assertThat(Hash.BLAKE2B.digest(Slice.of(text))).isEqualTo(plain);
+      assertThat(Hash.BLAKE2B.prf(key, new Writer().raw(text)).expose()).isEqualTo(keyed);
+      assertThat(begun.apply(new Writer().raw(rest)).expose()).isEqualTo(keyed);
+      await()
+          .until(() -> Hash.BLAKE2B.usesSodium(Slice.of(new byte[1 << 20])) == Sodium.isLoaded());
+    }
+  }
+
+  private static byte[] finish(Blake2bDigest digest, byte[] text) {
+    byte[] output = new byte[digest.getDigestSize()];
+    digest.update(text, 0, text.length);
+    digest.doFinal(output, 0);
+    return output;
   }
 
   private byte[] bytes(int count) {
