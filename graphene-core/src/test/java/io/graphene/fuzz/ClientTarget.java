@@ -159,7 +159,7 @@ abstract class ClientTarget extends InsiderTarget {
         return peer.session.notary().verify(sign, contents);
       }
       if (frame instanceof Frame.Call call && !call.stream()) {
-        BodyDigest digest = new BodyDigest(peer.session.suite(), call.body().first().copy());
+        BodyDigest digest = new BodyDigest(peer.session.suite(), call.body().first().copy(), false);
         contents.add(new Content(call.number(), call.method(), call.headers(), 0, digest, null));
       }
     }

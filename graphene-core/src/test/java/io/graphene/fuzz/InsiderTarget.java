@@ -135,7 +135,7 @@ abstract class InsiderTarget extends FuzzTarget {
   }
 
   final BodyDigest digest(Frame.Body body) {
-    return new BodyDigest(insider.session.suite(), body.first().copy());
+    return new BodyDigest(insider.session.suite(), body.first().copy(), false);
   }
 
   private static byte[] piece(int item, int group, int size, int offset, Slice bytes) {

@@ -75,7 +75,7 @@ public final class Insider {
 
   /** Returns a true signature for such a call. */
   public Frame.Sign sign(long number, String body, long age) {
-    BodyDigest digest = new BodyDigest(session.suite(), body.getBytes(UTF_8));
+    BodyDigest digest = new BodyDigest(session.suite(), body.getBytes(UTF_8), false);
     Content content = new Content(number, "echo", Map.of(), 0, digest, null);
     return session.notary().sign(Frame.Sign.BATCH, age, List.of(content)).frame();
   }

@@ -157,7 +157,7 @@ public final class KnownAnswers {
             request.method(),
             Map.of(),
             status,
-            BodyDigest.ofWhole(SUITE, answer),
+            BodyDigest.ofWhole(SUITE, answer, false),
             notary.verify(signed.frame(), List.of(request)).get(0));
     Notary.Batch reply = notary.sign(0, number("firstCall/responseAge"), List.of(response));
     frames = new Writer();
@@ -220,7 +220,7 @@ public final class KnownAnswers {
       for (int i = 0; i < length; i++) {
         body[i] = (byte) (i % 251);
       }
-      print("bodyDigests/" + length, BodyDigest.ofWhole(SUITE, body).finish(0));
+      print("bodyDigests/" + length, BodyDigest.ofWhole(SUITE, body, false).finish(0));
     }
   }
 
@@ -237,7 +237,7 @@ public final class KnownAnswers {
   }
 
   private static Content content(long call, Map<String, String> headers, byte[] body) {
-    BodyDigest digest = BodyDigest.ofWhole(SUITE, body);
+    BodyDigest digest = BodyDigest.ofWhole(SUITE, body, false);
     return new Content(call, text("firstCall/method"), headers, 0, digest, null);
   }
 

@@ -22,7 +22,7 @@ abstract class Established implements State {
     this.connection = connection;
     this.outbox =
         new Outbox(connection.link, connection.records, connection::offload, session, sentAt);
-    this.inbox = new Inbox(session);
+    this.inbox = new Inbox(connection.link, session);
     this.streams = new Streams(outbox, budget);
   }
 

@@ -27,11 +27,13 @@ public final class Inbox {
 
   private final Map<Long, Assembly> unfinished = new HashMap<>();
   private final List<Assembly> batch = new ArrayList<>();
+  private final Link link;
   private Session session;
   private long windowUsed;
 
   /** Creates the inbox of a connection. */
-  public Inbox(Session session) {
+  public Inbox(Link link, Session session) {
+    this.link = link;
     this.session = session;
   }
 
@@ -163,7 +165,7 @@ public final class Inbox {
       bytes.copyTo(body, filled);
       filled = needed;
       if (signed && body.length == length) {
-        digest = digest == null ? new BodyDigest(session.suite(), body) : digest;
+        digest = digest == null ? new BodyDigest(session.suite(), body, link.isLocal()) : digest;
         digest.advance(filled);
       }
     }

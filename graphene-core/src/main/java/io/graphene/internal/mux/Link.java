@@ -25,6 +25,11 @@ public interface Link {
   /** Closes now. */
   void abort();
 
+  /** Returns whether the far end is known to be on this host. */
+  default boolean isLocal() {
+    return false;
+  }
+
   /** Names the far end, for messages. */
   String remote();
 }

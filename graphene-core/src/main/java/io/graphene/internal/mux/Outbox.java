@@ -2,6 +2,7 @@ package io.graphene.internal.mux;
 
 import static java.util.Objects.requireNonNull;
 
+import io.graphene.internal.receipt.BodyDigest;
 import io.graphene.internal.receipt.Content;
 import io.graphene.internal.receipt.Notary;
 import io.graphene.internal.session.ClientSession;
@@ -224,8 +225,11 @@ public final class Outbox implements AutoCloseable {
     window.clear();
   }
 
-  boolean isSigned() {
-    return session().notary() != null;
+  /** Starts to hash a body, or returns null if messages are not signed. */
+  @Nullable BodyDigest digestOf(byte[] body) {
+    return session.notary() == null
+        ? null
+        : BodyDigest.ofWhole(session.suite(), body, link.isLocal());
   }
 
   /** Returns the bytes that a source may write. The rest is for two signatures and a CLOSE. */

@@ -84,7 +84,7 @@ public abstract class OutgoingMessage implements Source {
     written += part.length();
     if (first) {
       number = writeHead(record, new Frame.Body(body.length, part));
-      digest = outbox.isSigned() ? BodyDigest.ofWhole(outbox.session().suite(), body) : null;
+      digest = outbox.digestOf(body);
     } else if (part.length() > 0) {
       new Frame.Data(number, part).write(record);
     }

@@ -105,6 +105,13 @@ class ChannelLink extends ChannelInboundHandlerAdapter implements Link {
   }
 
   @Override
+  public final boolean isLocal() {
+    return channel != null
+        && channel.remoteAddress() instanceof InetSocketAddress peer
+        && peer.getAddress().isLoopbackAddress();
+  }
+
+  @Override
   public final String remote() {
     if (dialled != null) {
       return dialled.toString();

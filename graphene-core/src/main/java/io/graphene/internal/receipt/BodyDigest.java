@@ -30,8 +30,8 @@ public final class BodyDigest {
   /** About the time that Blake2b takes for one chunk. */
   private static final long SPIN = 150_000;
 
-  private static final int THREADS =
-      Integer.getInteger("graphene.hashThreads", Runtime.getRuntime().availableProcessors() - 1);
+  private static final int CORES = Runtime.getRuntime().availableProcessors();
+  private static final int THREADS = Integer.getInteger("graphene.hashThreads", CORES - 1);
 
   private final List<SuiteSpec.Layer> layers;
   private final byte[] body;
@@ -44,9 +44,13 @@ public final class BodyDigest {
   private final AtomicInteger helping = new AtomicInteger();
   private volatile int ready;
 
-  /** Starts on a body whose bytes need not be there yet. */
-  public BodyDigest(SuiteSpec suite, byte[] body) {
-    this(suite, body, task -> Pool.HELPERS.execute(task), THREADS);
+  /**
+   * Starts on a body whose bytes need not be there yet.
+   *
+   * @param peerIsLocal whether the other end is on this host, and so needs one of its cores
+   */
+  public BodyDigest(SuiteSpec suite, byte[] body, boolean peerIsLocal) {
+    this(suite, body, task -> Pool.HELPERS.execute(task), helpers(THREADS, CORES, peerIsLocal));
   }
 
   BodyDigest(SuiteSpec suite, byte[] body, Executor helpers, int threads) {
@@ -58,10 +62,15 @@ public final class BodyDigest {
   }
 
   /** Starts on a body that is all there, so that helpers can run ahead of its sending. */
-  public static BodyDigest ofWhole(SuiteSpec suite, byte[] body) {
-    BodyDigest digest = new BodyDigest(suite, body);
+  public static BodyDigest ofWhole(SuiteSpec suite, byte[] body, boolean peerIsLocal) {
+    BodyDigest digest = new BodyDigest(suite, body, peerIsLocal);
     digest.offer(digest.hashes.length());
     return digest;
+  }
+
+  /** A helper with no core of its own only takes time from the two ends. */
+  static int helpers(int threads, int cores, boolean peerIsLocal) {
+    return peerIsLocal ? Math.min(threads, Math.max(0, cores - 2)) : threads;
   }
 
   /** Says that the body's first bytes, up to this count, have been sent or received. */

@@ -158,7 +158,7 @@ public final class SignedReceipt implements Receipt {
   }
 
   private boolean matches(byte[] body, Function<Proof, @Nullable Statement> which) {
-    BodyDigest digest = BodyDigest.ofWhole(origin.suite(), body);
+    BodyDigest digest = BodyDigest.ofWhole(origin.suite(), body, /* peerIsLocal= */ false);
     for (int layer = 0; layer < proofs.size(); layer++) {
       Statement statement = which.apply(proofs.get(layer));
       if (statement == null || !Arrays.equals(statement.bodyDigest(), digest.finish(layer))) {

@@ -266,7 +266,7 @@ class DiversityTest {
   }
 
   private static Notary.Batch sign(Agreement signer, String body) {
-    BodyDigest digest = new BodyDigest(signer.proposal().suite(), body.getBytes(UTF_8));
+    BodyDigest digest = new BodyDigest(signer.proposal().suite(), body.getBytes(UTF_8), false);
     return new Notary(signer, signer.summary())
         .sign(0, 0, List.of(new Content(1, "echo", Map.of(), 0, digest, null)));
   }

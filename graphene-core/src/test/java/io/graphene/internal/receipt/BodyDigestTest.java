@@ -46,7 +46,8 @@ class BodyDigestTest {
       }
       assertThat(digest.finish(0)).isEqualTo(byDefinition(suite, whole));
     }
-    assertThat(BodyDigest.ofWhole(suite, whole).finish(0)).isEqualTo(byDefinition(suite, whole));
+    assertThat(BodyDigest.ofWhole(suite, whole, false).finish(0))
+        .isEqualTo(byDefinition(suite, whole));
   }
 
   @ParameterizedTest
@@ -58,6 +59,12 @@ class BodyDigestTest {
     new BodyDigest(SuiteSpec.DEFAULT, body, tasks::add, 3).advance(body.length);
 
     assertThat(tasks).hasSize(woken);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1, 2, false, 1", "1, 2, true, 0", "0, 1, true, 0", "7, 8, true, 6", "2, 8, true, 2"})
+  void aPeerOnThisHostKeepsACoreFromTheHelpers(int threads, int cores, boolean local, int helpers) {
+    assertThat(BodyDigest.helpers(threads, cores, local)).isEqualTo(helpers);
   }
 
   private static byte[] byDefinition(SuiteSpec suite, byte[] body) {
