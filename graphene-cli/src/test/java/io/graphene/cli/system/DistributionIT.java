@@ -98,21 +98,17 @@ class DistributionIT {
 
   @Test
   void theFirstShortCommandHasClassesArchivedForTheNext() throws Exception {
-    // Java 17 takes no archived classes from a jar whose path has a space.
-    Tools.run("tar", "-xzf", ARCHIVE, "-C", home).ok();
-    Path launcher = home.resolve(NAME).resolve("bin/graphene");
     // On a busy machine, the real one would leave the work no time.
     Path nice = script("tools/nice", "shift 2; exec \"$@\"");
     Path cache = home.resolve(".cache/graphene");
 
-    launchWith(launcher, "identity", "create", "prod/orders", "--identity", home.resolve("orders"))
+    launch("identity", "create", "prod/orders", "--identity", home.resolve("orders"))
         .env("PATH", nice.getParent() + ":" + System.getenv("PATH"))
         .run()
         .ok();
 
     await().atMost(150, SECONDS).until(() -> isArchived(cache));
-    assertThat(
-            launchWith(launcher, "--version").env("JAVA_OPTS", "-Xlog:class+load").run().ok().out())
+    assertThat(launch("--version").env("JAVA_OPTS", "-Xlog:class+load").run().ok().out())
         .contains("io.graphene.cli.Main source: shared objects file");
   }
 
@@ -144,12 +140,8 @@ class DistributionIT {
   }
 
   private Cli launch(Object... args) {
-    return launchWith(link, args);
-  }
-
-  private Cli launchWith(Path launcher, Object... args) {
     return graphene(args)
-        .through(launcher)
+        .through(link)
         .env("HOME", home)
         .env("XDG_CACHE_HOME", "")
         .env("JAVA_HOME", System.getProperty("java.home"));
