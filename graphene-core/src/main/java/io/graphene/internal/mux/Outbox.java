@@ -23,6 +23,9 @@ public final class Outbox implements AutoCloseable {
   /** The most bytes of unfinished bodies in one direction, unless there is only one. */
   public static final int WINDOW = 32 << 20;
 
+  // The kernel moves up to 64 KiB as one packet, headers and all. A few bytes more make two.
+  private static final int FULL_RECORD = 63 * 1024;
+
   private static final int SMALL_BODY = 32 * 1024;
   private static final int MAX_CONTROL_FRAMES = 65_536;
   private static final int CONTROL_BYTES_PER_RECORD = 4096;
@@ -261,7 +264,7 @@ public final class Outbox implements AutoCloseable {
 
   private int capacity() {
     Notary notary = session().notary();
-    return Message.Sealed.MAX_FRAMES - MIN_ROOM - (notary == null ? 0 : 2 * notary.frameRoom());
+    return FULL_RECORD - MIN_ROOM - (notary == null ? 0 : 2 * notary.frameRoom());
   }
 
   /** Returns whether a message is sure to fit one record, and so is never unfinished. */

@@ -13,6 +13,7 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.WriteBufferWaterMark;
 import io.netty.channel.socket.DuplexChannel;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -24,6 +25,10 @@ import org.jspecify.annotations.Nullable;
  */
 class ChannelLink extends ChannelInboundHandlerAdapter implements Link {
   private static final int LINGER_SECONDS = 10;
+
+  // Each full record leaves by itself, so that the peer opens it while the next is being sealed.
+  private static final WriteBufferWaterMark ONE_RECORD =
+      new WriteBufferWaterMark(30 * 1024, 60 * 1024);
 
   private final LoopDriver driver;
   private final Runnable flush = this::flush;
@@ -124,6 +129,7 @@ class ChannelLink extends ChannelInboundHandlerAdapter implements Link {
   @Override
   public void handlerAdded(ChannelHandlerContext context) {
     channel = context.channel();
+    channel.config().setWriteBufferWaterMark(ONE_RECORD);
   }
 
   @Override
